@@ -1,0 +1,82 @@
+"""From tracks to the fixations of each frame.
+
+A track is a float array (n, 3) of time in ms on the video's clock, x and y. Positions are shares of the
+picture's width and height, so 0 <= x < 1 is inside. NaN positions mark where an eye tracker lost the eye.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Track = NDArray[np.float64]
+
+FPS = 30
+STEP_MS = 10
+REST_MS = 100
+# A share that stands for a whole pixel, such as 533/1280, must not fall into the pixel before it.
+_EPSILON = 1e-9
+
+
+def first_frame(trim_ms: int) -> int:
+    """The first frame that starts at or after `trim_ms`."""
+    return -(-trim_ms * FPS // 1000)
+
+
+def positions_at(track: Track, times: NDArray) -> NDArray[np.float64]:
+    """(len(times), 2) positions: linear between samples, held across a rest, NaN outside the track."""
+    if not len(track):
+        return np.full((len(times), 2), np.nan)
+    t, xy = track[:, 0], track[:, 1:]
+    before = np.maximum(np.searchsorted(t, times, side="right") - 1, 0)
+    after = np.minimum(before + 1, len(t) - 1)
+    gap = t[after] - t[before]
+    moving = (gap > 0) & (gap <= REST_MS) & ~np.isnan(xy[after, 0])
+    share = (times - t[before]) / np.where(moving, gap, 1)
+    positions = xy[before] + np.where(moving[:, None], share[:, None] * (xy[after] - xy[before]), 0)
+    positions[(times < t[0]) | (times > t[-1])] = np.nan
+    return positions
+
+
+def inside(positions: NDArray) -> NDArray[np.bool_]:
+    """Which of the (..., 2) positions lie in the picture."""
+    x, y = positions[..., 0], positions[..., 1]
+    return (x >= 0) & (x < 1) & (y >= 0) & (y < 1)
+
+
+def frame_samples(track: Track, frames: int, shift_ms: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """The track at 100 Hz, moved earlier: the frame and the position of each sample in the picture."""
+    times = np.arange(0, frames * 1000 // FPS + shift_ms + STEP_MS, STEP_MS)
+    frame = (times - shift_ms) * FPS // 1000
+    positions = positions_at(track, times)
+    keep = (frame >= 0) & (frame < frames) & inside(positions)
+    return frame[keep], positions[keep]
+
+
+@dataclass(frozen=True)
+class Fixations:
+    frames: list[NDArray[np.int32]]  # per frame from the trim on, (n, 2) of row and column
+    borrowed: int  # frames that had none and took the nearest frame's
+
+
+def fixations(
+    tracks: Iterable[tuple[Track, int]], *, width: int, height: int, frames: int, trim_ms: int
+) -> Fixations | None:
+    """Pool (track, shift_ms) pairs. None if no sample lies in the picture after the trim."""
+    start = first_frame(trim_ms)
+    samples = [frame_samples(track, frames, shift_ms) for track, shift_ms in tracks]
+    if not any((frame >= start).any() for frame, _ in samples):
+        return None
+    frame = np.concatenate([frame for frame, _ in samples]) - start
+    positions = np.concatenate([positions for _, positions in samples])[frame >= 0]
+    frame = frame[frame >= 0]
+    size = np.array([height, width])
+    pixels = np.minimum((positions[:, ::-1] * size + _EPSILON).astype(np.int32), size - 1).astype(np.int32)
+    # Sorted, so that the result depends on no order of views and links no fixation to a viewer.
+    order = np.argsort((frame * height + pixels[:, 0]) * width + pixels[:, 1])
+    counts = np.bincount(frame, minlength=frames - start)
+    groups = np.split(pixels[order], np.cumsum(counts)[:-1])
+    filled = np.flatnonzero(counts)
+    nearest = filled[np.searchsorted((filled[:-1] + filled[1:]) / 2, np.arange(len(counts)))]
+    return Fixations([groups[i] for i in nearest], borrowed=len(counts) - len(filled))
