@@ -1,0 +1,24 @@
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+
+from collector import assignment
+from collector.models import Session
+from collector.models.session import digest
+
+
+class SessionToken(BaseAuthentication):
+    """`Authorization: Bearer TOKEN`. No cookie is involved, so no other site can act for an assessor."""
+
+    def authenticate(self, request: Request) -> tuple[None, Session]:
+        token = request.META.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer ")
+        try:
+            session = Session.objects.get(token_hash=digest(token))
+        except Session.DoesNotExist:
+            raise AuthenticationFailed("There is no such session.", "unknown_session") from None
+        if session.state == Session.State.ABANDONED:
+            assignment.revive(session)
+        return None, session
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"

@@ -1,0 +1,105 @@
+"""The bodies that a browser sends."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rest_framework import serializers as s
+
+from collector.tracks import GRID
+
+INTERRUPTIONS = ["fullscreen", "hidden", "resize", "stall", "play_refused", "reload"]
+MAX_INTERRUPTIONS = 100
+_LATEST_MS = 400_000
+# Beside an upright clip on an ultrawide screen, the cursor can be several pictures away.
+_FARTHEST = 100 * GRID
+
+
+class TrackField(s.Field):
+    """A flat list of whole numbers: ms, x, y, ms, x, y... Positions are in 1/10,000 of the picture."""
+
+    def to_internal_value(self, data: Any) -> NDArray[np.float64]:
+        if not isinstance(data, list) or set(map(type, data)) != {int} or len(data) % 3:
+            raise s.ValidationError("Give a flat list of whole numbers, three for each sample.")
+        try:
+            samples = np.array(data, np.float64).reshape(-1, 3)
+        except OverflowError:
+            raise s.ValidationError("A number is too large.") from None
+        times = samples[:, 0]
+        if times[0] < 0 or times[-1] > _LATEST_MS or (times[1:] < times[:-1]).any():
+            raise s.ValidationError("Times must rise from 0.")
+        if np.abs(samples).max() > _FARTHEST:
+            raise s.ValidationError("A position is too far from the picture.")
+        return samples / [1, GRID, GRID]
+
+
+class Start(s.Serializer):
+    token = s.RegexField(r"^[A-Za-z0-9_-]{32,128}\Z")
+    worker = s.CharField(max_length=200)
+    consent = s.CharField(max_length=16)
+    submission = s.CharField(max_length=200, allow_blank=True, default="")
+    prolific = s.BooleanField(default=False)
+    permit = s.CharField(max_length=200, allow_blank=True, default="")
+
+
+class Screen(s.Serializer):
+    width = s.IntegerField(min_value=0, max_value=100_000)
+    height = s.IntegerField(min_value=0, max_value=100_000)
+    ratio = s.FloatField(min_value=0.1, max_value=20)
+
+    def validate_ratio(self, ratio: float) -> float:
+        if math.isnan(ratio):
+            raise s.ValidationError("Give a number.")
+        return ratio
+
+
+class Interruption(s.Serializer):
+    kind = s.ChoiceField(INTERRUPTIONS)
+    t_ms = s.IntegerField(min_value=0, max_value=_LATEST_MS)
+
+
+class Device(s.Serializer):
+    screen = Screen()
+    mouse = s.BooleanField()
+    supported = s.BooleanField()
+
+
+class Sound(s.Serializer):
+    count = s.IntegerField(min_value=0, max_value=100)
+
+
+class Reaction(s.Serializer):
+    track = TrackField()
+
+
+class Watched(Reaction):
+    screen = Screen()
+    dropped_frames = s.IntegerField(min_value=0, max_value=1_000_000)
+    interruptions = s.ListField(child=Interruption(), max_length=MAX_INTERRUPTIONS)
+
+
+class Answer(s.Serializer):
+    choice = s.IntegerField(min_value=0, max_value=100)
+
+
+class Rating(s.Serializer):
+    rating = s.IntegerField(min_value=1, max_value=5)
+
+
+# Shared instances: building a serializer's fields costs more than validating an upload.
+_BODIES: dict[str, s.Serializer] = {
+    "start": Start(),
+    "device": Device(),
+    "sound": Sound(),
+    "sound_halfway": Sound(),
+    "reaction": Reaction(),
+    "practice": Watched(),
+    "clip": Watched(),
+    "question": Answer(),
+    "rating": Rating(),
+}
+
+
+def validated(kind: str, data: Any) -> dict[str, Any]:
+    return _BODIES[kind].run_validation(data)

@@ -1,0 +1,91 @@
+"""The assessor's API. docs/architecture.md describes the exchange."""
+
+from django.db import IntegrityError
+from django.http import HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.throttling import AnonRateThrottle
+from rest_framework.views import APIView
+
+from collector import entry, media, plan, progress, steps
+from collector.api.auth import SessionToken
+from collector.api.serializers import validated
+from collector.errors import Refusal
+from collector.models import Clip, Session, Study
+from collector.screening import device, sound
+
+
+class StartRate(AnonRateThrottle):
+    scope = "start"
+
+
+class Start(APIView):
+    authentication_classes = ()
+
+    def post(self, request: Request, key: str) -> Response:
+        study = get_object_or_404(Study, key=key)
+        body = validated("start", request.data)
+        role = entry.read_pass(study, body.pop("permit"))
+        if not role and not (rate := StartRate()).allow_request(request, self):
+            self.throttled(request, rate.wait() or 1)
+        browser = device.browser_name(request.META.get("HTTP_USER_AGENT", ""))
+        try:
+            session = entry.start(study, entry.Arrival(**body, browser=browser, role=role), timezone.now())
+        except IntegrityError:
+            raise Refusal("busy", "This token is in use.") from None
+        return Response(progress.describe(session))
+
+
+class SessionView(APIView):
+    authentication_classes = (SessionToken,)
+
+    @property
+    def session(self) -> Session:
+        assert isinstance(self.request.auth, Session)
+        return self.request.auth
+
+
+class State(SessionView):
+    def get(self, request: Request) -> Response:
+        return Response(progress.describe(self.session), headers={"Cache-Control": "no-store"})
+
+
+class Step(SessionView):
+    def post(self, request: Request, index: int) -> Response:
+        session = self.session
+        if index > session.step or (index == session.step and session.state in progress.ENDED):
+            raise Refusal("out_of_order", "The session is not at that step.")
+        body = validated(session.plan[index]["kind"], request.data)
+        if index == session.step:
+            try:
+                steps.submit(session, body, timezone.now())
+            except steps.Overtaken:
+                # A repeat of this request won, or the reservation expired just now. Look again.
+                _, request.auth = SessionToken().authenticate(request)
+                return self.post(request, index)
+        elif "track" in body:
+            steps.check_repeat(session, index, body["track"])
+        return Response(progress.describe(session))
+
+
+class Sound(SessionView):
+    def get(self, request: Request) -> HttpResponse:
+        session = self.session
+        if session.state in progress.ENDED or not session.stage.startswith("sound"):
+            raise NotFound("The session is not at a sound check.")
+        wav = sound.recording(session.seed, session.step)
+        return HttpResponse(wav, content_type="audio/wav", headers={"Cache-Control": "no-store"})
+
+
+class ClipFile(SessionView):
+    def get(self, request: Request, position: int) -> HttpResponseBase:
+        # By position and not by step, since a gap in the steps would show that a question follows.
+        ahead = [step for step in self.session.plan[self.session.step :] if step["kind"] in plan.SHOWN]
+        for step in ahead[:2]:
+            if step["position"] == position:
+                return media.send(request._request, Clip.objects.values_list("file").get(pk=step["clip"])[0])
+        raise NotFound("A session gets its current clip and the next.")

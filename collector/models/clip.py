@@ -1,0 +1,95 @@
+import random
+
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import F
+
+from collector.models.study import Study
+
+FPS = 30
+
+
+def draw_lot() -> float:
+    return random.random()
+
+
+class Clip(models.Model):
+    class Role(models.TextChoices):
+        MAIN = "main"
+        VERIFICATION = "verification"
+        PRACTICE = "practice"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="clips", db_index=False)
+    name = models.CharField(max_length=200)
+    role = models.CharField(max_length=12, choices=Role, default=Role.MAIN)
+    generated = models.BooleanField(default=False, help_text="One of Salitrace's own clips.")
+    withdrawn = models.BooleanField(default=False, help_text="Neither shown to new sessions nor exported.")
+
+    file = models.CharField(max_length=200, help_text="Its name in storage. It must not reveal the role.")
+    sha256 = models.CharField(max_length=64)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    frames = models.PositiveIntegerField()
+
+    source_name = models.CharField(max_length=255, blank=True)
+    source_sha256 = models.CharField(max_length=64, blank=True)
+    source_width = models.PositiveIntegerField(help_text="Upright, in square pixels.")
+    source_height = models.PositiveIntegerField()
+    cut_start_ms = models.PositiveIntegerField(default=0, help_text="Where in the source the clip starts.")
+    licence = models.CharField(max_length=200, blank=True)
+    author = models.CharField(max_length=500, blank=True)
+    source_url = models.CharField(max_length=2000, blank=True)
+
+    question = models.CharField(max_length=500, blank=True, help_text="Asked after a verification clip.")
+    choices = models.JSONField(default=list, blank=True)
+    answer = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Index of the right choice.")
+
+    # collector.assignment keeps these. `held` counts reservations and the views that count.
+    wanted = models.IntegerField(default=0)
+    held = models.IntegerField(default=0, editable=False)
+    need = models.GeneratedField(
+        expression=F("wanted") - F("held"), output_field=models.IntegerField(), db_persist=True
+    )
+    lot = models.FloatField(default=draw_lot, editable=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name"], name="one_clip_per_name"),
+            models.CheckConstraint(condition=models.Q(frames__gt=0), name="clip_has_frames"),
+        ]
+        indexes = [models.Index(fields=["study", "role", "-need", "lot"], name="neediest_clips")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def duration_ms(self) -> float:
+        return self.frames * 1000 / FPS
+
+    @property
+    def upright(self) -> bool:
+        return self.height > self.width
+
+    def clean(self) -> None:
+        if not self.question:
+            return
+        choices = self.choices if isinstance(self.choices, list) else []
+        if not (2 <= len(choices) <= 8 and all(isinstance(choice, str) for choice in choices)):
+            raise ValidationError("A question needs 2 to 8 choices.")
+        if self.answer is None or self.answer >= len(choices):
+            raise ValidationError("Say which choice is right.")
+
+
+class Reference(models.Model):
+    """Truth for a clip: one observer's gaze, or the path of a generated clip's target."""
+
+    clip = models.ForeignKey(Clip, models.CASCADE, related_name="references", db_index=False)
+    observer = models.CharField(max_length=200)
+    generated = models.BooleanField(default=False)
+    track = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["clip", "observer"], name="one_truth_per_observer")]
+
+    def __str__(self) -> str:
+        return self.observer

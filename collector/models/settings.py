@@ -1,0 +1,125 @@
+"""A study's settings. The field names are the keys of its TOML file."""
+
+from decimal import Decimal
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MinValueValidator, RegexValidator
+from django.db import models
+
+from collector.codes import new_code
+from collector.models.fields import number, switch, whole
+
+PRESETS = ["ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow"]
+CONSENT = """\
+You will watch short videos that are blurred except around your mouse cursor. We record where your cursor \
+is while they play, your answers, your screen's size and your browser's name. We use no camera and no \
+microphone, and we do not store your IP address.
+
+The cursor positions of all participants are pooled and may be published for research, with nothing that \
+identifies you. You may stop at any time by closing this page, and may ask the researchers to erase your data.\
+"""
+_CODE = RegexValidator(r"^[A-Za-z0-9]+\Z", "Use letters and digits only.")
+
+
+def default_split() -> list[int]:
+    return [60, 15, 25]
+
+
+def validate_split(split: object) -> None:
+    shares = isinstance(split, list) and all(type(n) in (int, float) and n >= 0 for n in split)
+    if not (shares and isinstance(split, list) and len(split) == 3 and abs(sum(split) - 100) < 1e-6):
+        raise ValidationError("Give three percentages that add up to 100, such as [60, 15, 25].")
+
+
+class ClipSettings(models.Model):
+    """How sources become clips."""
+
+    long_side = whole(1920, 64, 3840, "A clip is fitted inside a 16:9 box this many pixels long.")
+    allow_upscale = switch(False, "Enlarge sources that are smaller than the box, in place of skipping them.")
+    crf = whole(23, 1, 51, "libx264's quality. Lower is better and larger.")
+    preset = models.CharField(
+        max_length=10,
+        default="veryfast",
+        choices=[(name, name) for name in PRESETS],
+        help_text="libx264's effort. Slower presets take longer for much the same picture.",
+    )
+    min_seconds = number(3, 0, 300, "A shorter source is skipped.")
+    max_seconds = number(20, 0.1, 300, "Of a longer source, the middle is taken.")
+
+    class Meta:
+        abstract = True
+
+
+class SessionSettings(models.Model):
+    """What an assessor is shown."""
+
+    main_clips = whole(20, 1, 200, "Clips for the dataset, per session.")
+    verification_clips = whole(3, 0, 20, "Clips that test attention, hidden among the others, per session.")
+    views_per_clip = whole(70, 1, 10_000, "Usable views wanted of each clip.")
+    blur = number(0.02, 0.01, 0.1, "Sigma of the blur, as a share of the stage's width.")
+    aperture = number(0.10, 0.02, 0.5, "Sigma of the clear spot, as a share of the stage's width.")
+    sound_check = switch(True, "Check at the start and halfway that the assessor hears sound.")
+    reaction_test = switch(True, "Check that the assessor can follow a moving square.")
+    ask_rating = switch(False, "Ask for a rating from 1 to 5 after each clip.")
+    consent_text = models.TextField(
+        default=CONSENT,
+        max_length=20_000,
+        help_text="Shown first. Each session keeps the version that it agreed to.",
+    )
+
+    class Meta:
+        abstract = True
+
+
+class CrowdSettings(models.Model):
+    """How assessors arrive, leave and are paid."""
+
+    sessions_per_worker = whole(
+        1, 1, 100, "Sessions that one person may finish. Each needs verification clips of its own."
+    )
+    reservation_minutes = whole(15, 2, 1440, "An idle session gives up its clips after this long.")
+    completion_code = models.CharField(
+        max_length=32,
+        default=new_code,
+        validators=[_CODE],
+        help_text="Prolific's code for finishing. On other platforms each session gets a code of its own.",
+    )
+    screenout_code = models.CharField(
+        max_length=32,
+        default=new_code,
+        validators=[_CODE],
+        help_text="The code for those who are screened out.",
+    )
+    pay_per_session = models.DecimalField(
+        max_digits=7,
+        decimal_places=2,
+        default=Decimal("2.25"),
+        validators=[MinValueValidator(0)],
+        help_text="What a finished session costs you, for the estimate of money still needed.",
+    )
+    currency = models.CharField(
+        max_length=3,
+        default="GBP",
+        choices=[(code, code) for code in ("GBP", "USD", "EUR")],
+        help_text="The currency of pay and bonuses.",
+    )
+
+    class Meta:
+        abstract = True
+
+
+class DatasetSettings(models.Model):
+    """How tracks become maps."""
+
+    shift_ms = whole(300, 0, 1000, "The hand trails the eye, so cursor tracks are moved this much earlier.")
+    trim_ms = whole(1500, 0, 10_000, "Dropped from the start of each exported clip, while viewers catch up.")
+    sigma = number(0.03, 0.005, 0.25, "Sigma of the maps' Gaussian, as a share of the long side.")
+    split = models.JSONField(
+        default=default_split,
+        validators=[validate_split],
+        help_text="Percentages for training, public test and private test.",
+    )
+    seed = whole(0, 0, 2**31 - 1, "Seeds the split and the sampling of sources.")
+
+    class Meta:
+        abstract = True

@@ -1,0 +1,99 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+from django.urls import reverse
+
+from collector.codes import new_key
+from collector.errors import Refusal
+from collector.models.quality_settings import QualitySettings
+from collector.models.settings import ClipSettings, CrowdSettings, DatasetSettings, SessionSettings
+
+# What people see. Views recorded under two values of one of these cannot be pooled.
+STIMULUS = ("blur", "aperture", "long_side", "crf", "preset")
+COVERAGE = ("views_per_clip", "target_reliability", "min_views", "max_views")
+
+
+class Study(ClipSettings, SessionSettings, CrowdSettings, QualitySettings, DatasetSettings):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    name = models.SlugField(unique=True, help_text="For commands and addresses: letters, digits, - and _.")
+    title = models.CharField(max_length=200, default="Video viewing study", help_text="Shown to assessors.")
+    key = models.CharField(max_length=16, unique=True, default=new_key, editable=False)
+    state = models.CharField(
+        max_length=6, choices=State, default=State.DRAFT, help_text="Only an open study admits assessors."
+    )
+    simulated = models.BooleanField(default=False, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        """The assessors' page."""
+        return reverse("assessor", args=[self.key])
+
+    @property
+    def link(self) -> str:
+        return settings.SITE_URL + self.get_absolute_url()
+
+    @property
+    def first_wanted(self) -> int:
+        """The views wanted of a clip of which nothing is known yet."""
+        return self.min_views if self.target_reliability else self.views_per_clip
+
+    def has_real_views(self) -> bool:
+        """Whether people have seen this study's clips, or are about to."""
+        return not self.simulated and self.sessions.filter(kind="crowd", clip_count__gt=0).exists()
+
+    def accept_crowd(self, *, simulated: bool) -> None:
+        """Call in the transaction that adds sessions. The first decide whether the study is simulated."""
+        self.simulated = Study.objects.select_for_update(no_key=True).get(pk=self.pk).simulated
+        if self.simulated == simulated:
+            return
+        if self.sessions.exclude(kind="preview").exists():
+            raise Refusal(
+                "mixed",
+                f"Study {self} holds simulated data, which is never mixed with real people's. "
+                "Use another study, or run `simulate --clear`."
+                if self.simulated
+                else f"Study {self} holds real people's data, which is never mixed with simulated data. "
+                "Use another study.",
+            )
+        self.simulated = simulated
+        Study.objects.filter(pk=self.pk).update(simulated=simulated)
+
+    def _changed(self, names: tuple[str, ...]) -> list[str]:
+        stored = Study.objects.filter(pk=self.pk).values(*names).first() if self.pk else None
+        return [name for name in names if stored and stored[name] != getattr(self, name)]
+
+    def clean(self) -> None:
+        errors = {}
+        if self.pk and self.has_real_views():
+            locked = "This cannot change, because people have already watched clips. Start a new study."
+            errors = dict.fromkeys(self._changed(STIMULUS), locked)
+        if self.min_seconds > self.max_seconds:
+            errors["min_seconds"] = "This must not be above max_seconds."
+        if self.trim_ms >= self.max_seconds * 1000:
+            errors["trim_ms"] = "This would leave nothing of a clip of max_seconds."
+        if self.target_reliability and self.min_views > self.max_views:
+            errors["min_views"] = "This must not be above max_views."
+        if self.completion_code == self.screenout_code:
+            errors["screenout_code"] = "This must differ from completion_code."
+        if errors:
+            raise ValidationError(errors)
+
+    @transaction.atomic
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        recount = self._changed(COVERAGE)
+        super().save(*args, **kwargs)
+        if recount:
+            self.clips.filter(role="main").update(wanted=self.first_wanted)

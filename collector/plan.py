@@ -1,0 +1,82 @@
+"""A session's plan: its steps in order, each a small dict with a `kind`.
+
+It holds only the screening until that is passed. Then clips are reserved and the rest is added, with all
+that an upload needs to be checked, so that an upload reads no other row.
+"""
+
+from typing import Any
+
+from collector import assignment
+from collector.models import Clip, Session, Study
+from collector.models.clip import FPS
+from collector.models.session import Step
+from collector.screening import reaction, sound
+
+# The longest shift that a study can set later, so that no frame is ever left without data.
+HOLD_MS = 1000
+SHOWN = ("practice", "clip")
+_SECONDS = {"device": 10, "sound": 15, "sound_halfway": 15, "reaction": 15, "rating": 4, "question": 0}
+_SECONDS_BETWEEN_CLIPS = 3
+
+
+def screening(study: Study) -> list[Step]:
+    kinds = ["device"] + ["sound"] * study.sound_check + ["reaction"] * reaction.PASSES * study.reaction_test
+    return [{"kind": kind} for kind in kinds]
+
+
+def _shown(kind: str, position: int, clip: dict[str, Any]) -> Step:
+    return {"kind": kind, "position": position, "clip": clip["id"]} | {
+        key: clip[key] for key in ("frames", "width", "height")
+    }
+
+
+def watching(study: Study, seen: set[int], *, hold: bool) -> list[Step]:
+    """Reserve clips and return the steps that show them, or none if the study is full."""
+    practice = assignment.available(study, Clip.Role.PRACTICE).order_by("generated", "pk")
+    steps = [_shown("practice", 0, clip) for clip in practice.values("id", "frames", "width", "height")[:1]]
+    clips = assignment.reserve(study, seen, hold=hold)
+    for position, clip in enumerate(clips, 1):
+        steps.append(_shown("clip", position, clip))
+        if clip.get("question"):
+            steps.append({"kind": "question", "clip": clip["id"]})
+        if study.ask_rating:
+            steps.append({"kind": "rating", "clip": clip["id"]})
+        if study.sound_check and position == len(clips) // 2:
+            steps.append({"kind": "sound_halfway"})
+    return steps if clips else []
+
+
+def duration_ms(step: Step) -> float:
+    return step["frames"] * 1000 / FPS
+
+
+def seconds(steps: list[Step]) -> int:
+    """About how long these steps take. Questions count for nothing, as that would give them away."""
+    overhead = HOLD_MS / 1000 + _SECONDS_BETWEEN_CLIPS
+    return round(sum(s["frames"] / FPS + overhead if "frames" in s else _SECONDS[s["kind"]] for s in steps))
+
+
+def typical_seconds(study: Study, clips: int, frames: float) -> int:
+    """About how long a whole session takes, if the study has this many clips of this mean length."""
+    count = min(study.main_clips, clips) + study.verification_clips
+    each: list[Step] = [{"frames": frames}, *[{"kind": "rating"}] * study.ask_rating]
+    return seconds(screening(study) + each * count) + 60  # to read the consent, and to practise
+
+
+def describe(session: Session) -> dict[str, Any]:
+    """The current step, as far as the browser may know it."""
+    step = session.plan[session.step]
+    kind = step["kind"]
+    public: dict[str, Any] = {"index": session.step, "kind": kind}
+    if kind in SHOWN:
+        public |= {key: step[key] for key in ("position", "frames", "width", "height")}
+        public["hold_ms"] = HOLD_MS
+    elif kind == "question":
+        public |= Clip.objects.values("question", "choices").get(pk=step["clip"])
+    elif kind == "reaction":
+        waypoints = reaction.path(session.seed, session.step).tolist()
+        passed = [share > reaction.PASS_SHARE for share in session.checks.get(kind, [])]
+        public |= {"path": waypoints, "side": reaction.SIDE, "passed": passed, "attempts": reaction.ATTEMPTS}
+    elif kind.startswith("sound"):
+        public |= {"passed": session.checks.get(kind, []), "attempts": sound.ATTEMPTS, "most": sound.MOST + 1}
+    return public

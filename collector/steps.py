@@ -1,0 +1,161 @@
+"""Taking a session one step further. The server judges each step, and repeating one changes nothing."""
+
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from numpy.typing import NDArray
+
+from collector import assignment, entry, plan, tracks
+from collector.codes import new_code
+from collector.errors import Refusal
+from collector.models import Clip, Session, View
+from collector.screening import device, reaction, sound
+
+Changes = dict[str, Any]
+# A browser's clock may run a little fast, and a track may miss its first and last moments.
+_SLACK_MS = 100
+_OVERRUN_MS = 5000
+MAX_SAMPLES_A_SECOND = 250
+
+
+class Overtaken(Exception):
+    """Another request changed the session first."""
+
+
+def submit(session: Session, body: dict[str, Any], now: datetime) -> None:
+    """Record the result of the current step, and move `session` on. `body` has been validated."""
+    with transaction.atomic():
+        changes = _JUDGES[session.plan[session.step]["kind"]](session, body, now)
+        if "state" not in changes:
+            changes |= _advance(session, changes.get("plan", session.plan), now)
+        changes["active_at"] = now
+        current = Session.objects.filter(pk=session.pk, step=session.step, state=Session.State.OPEN)
+        if not current.update(**changes):
+            raise Overtaken
+    for name, value in changes.items():
+        setattr(session, name, value)
+
+
+def _advance(session: Session, steps: list[dict[str, Any]], now: datetime) -> Changes:
+    following = session.step + 1
+    if following < len(steps):
+        return {"step": following, "stage": steps[following]["kind"]}
+    real = session.kind != Session.Kind.PREVIEW
+    if session.clip_count:
+        # The places that the plan held are now held by the views.
+        session.views.update(counts=real)
+        code = session.study.completion_code if session.prolific else new_code()
+        return {"step": following} | _end(Session.State.FINISHED, "done", code if real else "", now)
+    seen = entry.seen_clips(session.participant_id)
+    watching = plan.watching(session.study, seen, hold=real)
+    if not watching and assignment.expire(session.study, now):
+        watching = plan.watching(session.study, seen, hold=real)
+    if not watching:
+        return _screen_out(session, "full", now)
+    count = sum(step["kind"] == "clip" for step in watching)
+    return {"plan": steps + watching, "clip_count": count} | _advance(session, steps + watching, now)
+
+
+def _end(state: str, stage: str, code: str, now: datetime) -> Changes:
+    return {"state": state, "stage": stage, "code": code, "finished_at": now}
+
+
+def _screen_out(session: Session, stage: str, now: datetime) -> Changes:
+    code = "" if session.kind == Session.Kind.PREVIEW else session.study.screenout_code
+    return {"step": session.step + 1} | _end(Session.State.SCREENED_OUT, stage, code, now)
+
+
+def _device(session: Session, body: dict[str, Any], now: datetime) -> Changes:
+    fault = device.fault(body["screen"], mouse=body["mouse"], supported=body["supported"])
+    return {"device": body["screen"] | {"fault": fault}} | (
+        _screen_out(session, "device", now) if fault else {}
+    )
+
+
+def _attempted(session: Session, result: float, *, again: bool) -> Changes:
+    step = session.plan[session.step]
+    changes: Changes = {"checks": session.checks | {step["kind"]: [*_results(session), result]}}
+    if again:
+        changes["plan"] = [*session.plan[: session.step], step, *session.plan[session.step :]]
+    return changes
+
+
+def _results(session: Session) -> list[float]:
+    return session.checks.get(session.plan[session.step]["kind"], [])
+
+
+def _sound(session: Session, body: dict[str, Any], now: datetime) -> Changes:
+    heard = body["count"] == sound.tone_count(session.seed, session.step)
+    last = len(_results(session)) + 1 >= sound.ATTEMPTS
+    changes = _attempted(session, heard, again=not heard and not last)
+    # Halfway, the work done so far is owed its pay: the session goes on, and its verdict weighs the failure.
+    if not heard and last and not session.clip_count:
+        changes |= _screen_out(session, "sound", now)
+    return changes
+
+
+def _reaction(session: Session, body: dict[str, Any], now: datetime) -> Changes:
+    _check_timing(session, body["track"], reaction.LAP_MS, now)
+    share = reaction.share_inside(body["track"], reaction.path(session.seed, session.step))
+    failures = sum(result <= reaction.PASS_SHARE for result in [*_results(session), share])
+    if failures > reaction.ATTEMPTS - reaction.PASSES:
+        return _attempted(session, share, again=False) | _screen_out(session, "reaction", now)
+    return _attempted(session, share, again=share <= reaction.PASS_SHARE)
+
+
+def _check_timing(session: Session, track: NDArray, duration_ms: float, now: datetime) -> None:
+    if track[0, 0] > _SLACK_MS or not -_SLACK_MS <= track[-1, 0] - duration_ms <= _OVERRUN_MS:
+        raise Refusal("malformed", f"The track must run from 0 to {duration_ms:.0f} ms.")
+    if len(track) > MAX_SAMPLES_A_SECOND * (track[-1, 0] / 1000 + 1):
+        raise Refusal("malformed", f"A track holds at most {MAX_SAMPLES_A_SECOND} samples a second.")
+    if (now - session.active_at).total_seconds() * 1000 < duration_ms - _SLACK_MS:
+        raise Refusal("too_soon", "The track arrived sooner than it could have been recorded.")
+
+
+def _clip(session: Session, body: dict[str, Any], now: datetime) -> Changes:
+    step = session.plan[session.step]
+    _check_timing(session, body["track"], plan.duration_ms(step), now)
+    if step["kind"] == "clip":
+        view = View(session_id=session.pk, clip_id=step["clip"], position=step["position"], created_at=now)
+        view.track, view.screen = tracks.encode(body["track"]), body["screen"]
+        view.dropped_frames, view.interruptions = body["dropped_frames"], body["interruptions"]
+        # If the view is there already, another request won, and the session's update will find that.
+        View.objects.bulk_create([view], ignore_conflicts=True)
+    return {}
+
+
+def _question(session: Session, body: dict[str, Any], now: datetime) -> Changes:
+    clip = Clip.objects.only("choices").get(pk=session.plan[session.step]["clip"])
+    # A question that was deleted meanwhile has no choices left, and must not trap the session.
+    if clip.choices and body["choice"] >= len(clip.choices):
+        raise Refusal("malformed", "There is no such choice.")
+    session.views.filter(clip=clip).update(answer=body["choice"])
+    return {}
+
+
+def _rating(session: Session, body: dict[str, Any], now: datetime) -> Changes:
+    session.views.filter(clip=session.plan[session.step]["clip"]).update(rating=body["rating"])
+    return {}
+
+
+def check_repeat(session: Session, index: int, track: NDArray) -> None:
+    """Refuse to acknowledge a track for an earlier step, unless it is the one that is stored."""
+    step = session.plan[index]
+    if step["kind"] == "clip":
+        stored = tracks.decode(session.views.get(clip=step["clip"]).track)
+        if not np.array_equal(stored, tracks.decode(tracks.encode(track))):
+            raise Refusal("superseded", "Another track is already stored for this clip.")
+
+
+_JUDGES = {
+    "device": _device,
+    "sound": _sound,
+    "sound_halfway": _sound,
+    "reaction": _reaction,
+    "practice": _clip,
+    "clip": _clip,
+    "question": _question,
+    "rating": _rating,
+}

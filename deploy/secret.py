@@ -1,0 +1,18 @@
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+
+
+def stored_secret(folder: Path) -> str:
+    """The installation's secret key, made on first use."""
+    path = folder / "secret"
+    if not path.exists():
+        # Several processes may start at once, and all must end up with the same key.
+        with FileLock(folder / "secret.lock"):
+            if not path.exists():
+                draft = path.with_suffix(".new")
+                draft.touch(mode=0o600)
+                draft.write_text(secrets.token_urlsafe(50))
+                draft.rename(path)
+    return path.read_text()

@@ -1,0 +1,67 @@
+"""What all commands share. It loads no models, so scoring can use it without a database."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from collector.errors import Refusal
+from processing.core.errors import InputError
+from processing.core.parallel import cores
+
+Progress = Callable[[int, int], None]  # done, total
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def add_jobs(parser: ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=positive, default=cores(), help="processes to use (default: all cores)")
+
+
+class PlainCommand(BaseCommand):
+    """Reports what a user can cause as one line, with no traceback."""
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except (InputError, Refusal) as error:
+            raise CommandError(str(error)) from error
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            raise CommandError(cause) from error
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted.", returncode=130) from None
+
+    @contextmanager
+    def progress(self, label: str) -> Iterator[Progress]:
+        """A bar on a terminal, and a line at each tenth in a log."""
+        if sys.stderr.isatty():
+            from rich import console, progress
+
+            columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+            with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+                task = bar.add_task(label, total=None)
+                yield lambda done, total: bar.update(task, completed=done, total=total)
+            return
+        shown = 0
+
+        def log(done: int, total: int) -> None:
+            nonlocal shown
+            if total and done * 10 // total > shown:
+                shown = done * 10 // total
+                self.stderr.write(f"{label}: {done}/{total}", style_func=str)
+
+        yield log

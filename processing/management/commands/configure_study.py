@@ -1,0 +1,26 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from collector.models import Study
+from processing.management.study import StudyCommand
+from processing.studies.settings import FIELDS, configure, read_toml
+
+
+class Command(StudyCommand):
+    help = "Change a study's settings or state. With no change given, print them all as TOML."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--config", type=Path, metavar="FILE.toml", help="the settings to change")
+        parser.add_argument("--state", choices=Study.State.values)
+
+    def run(self, study: Study, config: Path | None, state: str | None, **options: Any) -> None:
+        if config or state:
+            configure(study, (read_toml(config) if config else {}) | ({"state": state} if state else {}))
+            self.stdout.write(f"Saved study {study}. It is {study.state}.")
+            return
+        self.stdout.write(f"# Assessors' link: {study.link}")
+        for key, field in FIELDS.items():
+            value = json.dumps(getattr(study, key), default=float, ensure_ascii=False)
+            self.stdout.write(f"\n# {field.help_text}\n{key} = {value}")

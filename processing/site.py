@@ -1,0 +1,49 @@
+"""The site and its background work on one machine."""
+
+import socket
+from typing import Any
+
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+from processing import worker
+from processing.core.errors import InputError
+from processing.core.parallel import cores
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise InputError(f"Cannot listen on {host}:{port}: {error}. Choose another --port.") from None
+
+
+class Site(BaseApplication):
+    def __init__(self, listener: socket.socket, jobs: int) -> None:
+        self.listener, self.jobs = listener, jobs
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": f"fd://{self.listener.detach()}",
+            "workers": min(cores(), 4),
+            # A thread is busy for as long as a slow line takes to download a clip.
+            "threads": 64,
+            "graceful_timeout": 3,
+            "loglevel": "warning",
+            "preload_app": True,
+            "when_ready": self._start_work,
+            "on_exit": lambda _: self.background.terminate(),
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def _start_work(self, server: Any) -> None:
+        self.background = worker.spawn("django", "worker", "--jobs", self.jobs)
+
+    def load(self) -> Any:
+        get_resolver().check()  # loads the views once, before the fork
+        connections.close_all()  # a connection must not cross a fork
+        return get_wsgi_application()

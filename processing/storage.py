@@ -1,0 +1,44 @@
+"""Files in Django's storage, which is a folder or a bucket."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+
+@contextmanager
+def local_file(name: str) -> Iterator[Path]:
+    """A path from which to read the stored file."""
+    if not settings.BUCKET:
+        yield Path(default_storage.path(name))
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / Path(name).name
+        with default_storage.open(name) as source, path.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+        yield path
+
+
+def store(path: Path, name: str) -> None:
+    """Copy a file into storage, replacing any of that name. It appears whole or not at all."""
+    with path.open("rb") as source:
+        if settings.BUCKET:
+            default_storage.save(name, File(source))
+            return
+        target = Path(default_storage.path(name))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}")
+        try:
+            with draft.open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+                copy.flush()
+                os.fsync(copy.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

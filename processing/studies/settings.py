@@ -1,0 +1,78 @@
+"""A study's settings, from a TOML file or a form."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+
+from collector.models import Clip, Study
+from processing import jobs
+from processing.core.errors import InputError
+
+MAX_BYTES = 1_000_000
+FIELDS = {f.name: f for f in Study._meta.fields if f.editable and f.name not in ("id", "name")}
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too large for a study's settings.")
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it again with that encoding.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+
+
+def _checked(key: str, value: Any) -> Any:
+    """Django would turn 2.5 into 2, and true into 1, without a word."""
+    field = FIELDS[key]
+    if isinstance(field, models.BooleanField):
+        right, wanted = isinstance(value, bool), "true or false"
+    elif isinstance(field, models.IntegerField):
+        right, wanted = type(value) in (int, float) and value % 1 == 0, "a whole number"
+    elif isinstance(field, models.FloatField | models.DecimalField):
+        right, wanted = type(value) in (int, float) and value == value, "a number"
+    else:
+        right, wanted = isinstance(value, str) or isinstance(field, models.JSONField), "text in quotes"
+    if not right:
+        raise InputError(f"{key} must be {wanted}, not {value!r}.")
+    return str(value) if isinstance(field, models.DecimalField) else value
+
+
+def configure(study: Study, settings: dict[str, Any]) -> None:
+    """Check the settings, apply them and save the study, which may be new."""
+    keys = {typed: typed.lower().replace("-", "_") for typed in settings}
+    for typed, key in keys.items():
+        if key not in FIELDS:
+            close = difflib.get_close_matches(key, FIELDS, n=1)
+            hint = f"Did you mean {close[0]}?" if close else "`salitrace configure_study` lists them."
+            raise InputError(f"There is no setting {typed!r}. {hint}")
+        if list(keys.values()).count(key) > 1:
+            raise InputError(f"{key} is set twice.")
+        setattr(study, key, _checked(key, settings[typed]))
+    try:
+        study.clean_fields()
+        study.full_clean()
+    except ValidationError as error:
+        faults = (f"{key}: {' '.join(messages)}" for key, messages in error.message_dict.items())
+        raise InputError(" ".join(faults)) from None
+    save(study)
+
+
+@transaction.atomic
+def save(study: Study) -> None:
+    """Save a checked study, and have generated clips made for what it lacks."""
+    study.save()
+    jobs.enqueue(study, f"{__name__}.supply_clips", study.pk, "Generate practice and verification clips")
+
+
+def supply_clips(study_id: int) -> None:
+    from processing.clips.builtin import add_builtin_clips
+
+    study = Study.objects.get(pk=study_id)
+    own = study.clips.filter(role=Clip.Role.VERIFICATION, generated=False, withdrawn=False).count()
+    add_builtin_clips(study, max(study.verification_clips * study.sessions_per_worker - own, 0))
