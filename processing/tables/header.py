@@ -1,0 +1,74 @@
+"""Finding a table's header, its delimiter and the wanted columns."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from processing.core.errors import InputError
+
+DELIMITERS = ",;\t|"
+MAX_TITLE_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    aliases: tuple[str, ...] = ()  # other headings, best first; case, spaces and punctuation do not matter
+    number: bool = False
+    optional: bool = False  # the table may lack it, and then so does the result
+    blank: bool = False  # a cell may be empty: "" as text, NaN as a number
+
+
+@dataclass(frozen=True)
+class Header:
+    row: int  # from 1
+    delimiter: str
+    width: int
+    places: dict[Column, int]
+
+
+class NoHeader(InputError):
+    pass
+
+
+def find_header(lines: Sequence[str], columns: Sequence[Column], table: str) -> Header:
+    """The row that names most of the columns. Anything above it is a title."""
+    rows = [
+        (number, delimiter, next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True)))
+        for number, line in enumerate(lines[:MAX_TITLE_ROWS] or [""], 1)
+        for delimiter in DELIMITERS
+    ]
+
+    def merit(row: tuple[int, str, list[str]]) -> tuple[int, int]:
+        found = _places(row[2], columns)
+        return sum(not column.optional for column in found), len(found)
+
+    number, delimiter, cells = max(rows, key=merit)
+    places = _places(cells, columns)
+    missing = ", ".join(column.name for column in columns if not column.optional and column not in places)
+    if not places:
+        raise NoHeader(f"{table} has no header row. It needs one with the columns {missing}.")
+    if missing:
+        has = ", ".join(repr(cell[:40]) for cell in cells[:20] if cell.strip())
+        raise NoHeader(f"{table}, row {number}: the header lacks {missing}. It has {has}.")
+    for column, found in places.items():
+        if len(found) > 1:
+            raise InputError(
+                f"{table}, row {number}: {len(found)} columns are named {column.name}. Keep one."
+            )
+    return Header(number, delimiter, len(cells), {column: found[0] for column, found in places.items()})
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", heading).casefold()
+
+
+def _places(cells: Iterable[str], columns: Sequence[Column]) -> dict[Column, list[int]]:
+    headings = [_plain(cell) for cell in cells]
+    places = {}
+    for column in columns:
+        best = next((name for name in map(_plain, (column.name, *column.aliases)) if name in headings), None)
+        if best:
+            places[column] = [place for place, heading in enumerate(headings) if heading == best]
+    return places

@@ -1,0 +1,56 @@
+"""CSV files whose text stays text in a spreadsheet."""
+
+import csv
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+# Leading apostrophes are part of the pattern, so that `unescape` gives back exactly what was written.
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r\n])")
+
+
+def escape(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run. Numbers stay as they are."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def unescape(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def csv_lines(rows: Iterable[Iterable[Any]]) -> Iterator[str]:
+    """One line per row, for a file or a streamed response. None is an empty cell."""
+    writer = csv.writer(_Echo())
+    return (writer.writerow(map(escape, row)) for row in rows)
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    with replacing(path) as file:
+        file.writelines(csv_lines([header]))
+        file.writelines(csv_lines(rows))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """A UTF-8 file that takes the place of `path` only once it is whole."""
+    if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
+        with path.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with partial.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class _Echo:
+    def write(self, line: str) -> str:
+        return line
