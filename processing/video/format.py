@@ -1,0 +1,87 @@
+"""What a clip is: its box, its length and how it is encoded."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from processing.core.errors import InputError
+from processing.core.fixations import FPS, first_frame
+from processing.video.ffmpeg import Filter
+
+Size = tuple[int, int]  # width, height
+
+SAMPLE_RATE = 48000
+# The fast coder costs a fraction of the default one, and at this rate neither can be heard.
+AAC = {"acodec": "aac", "b:a": "256k", "aac_coder": "fast"}
+# In this time scale both frames and samples are whole, so the edit lists are exact.
+MP4 = {"movflags": "+faststart", "fflags": "+bitexact", "movie_timescale": str(SAMPLE_RATE)}
+MAX_CLIP_BYTES = 2 << 30
+# The last filters of every picture. They convert nothing, and only say what it is by then.
+CLIP_TAGS: list[Filter] = [
+    ("setsar", {"sar": 1}),
+    (
+        "setparams",
+        {
+            "field_mode": "prog",
+            "range": "tv",
+            "colorspace": "bt709",
+            "color_primaries": "bt709",
+            "color_trc": "bt709",
+        },
+    ),
+]
+
+
+def keyframe_options(frame: int) -> dict[str, Any]:
+    """Make that frame one from which the stream can be copied."""
+    return {"force_key_frames": f"expr:eq(n,{frame})", "forced-idr": 1}
+
+
+def _even(length: float) -> int:
+    return max(2, 2 * round(length / 2))
+
+
+@dataclass(frozen=True)
+class ClipFormat:
+    """The study settings of the same names."""
+
+    long_side: int = 1920
+    allow_upscale: bool = False
+    crf: int = 23
+    preset: str = "veryfast"
+    min_seconds: float = 3
+    max_seconds: float = 20
+    trim_ms: int = 1500
+
+    def box(self, upright: bool) -> Size:
+        long, short = self.long_side // 2 * 2, _even(self.long_side * 9 / 16)
+        return (short, long) if upright else (long, short)
+
+    def fit(self, source: Size) -> Size:
+        """The largest even size of the source's shape inside the box."""
+        width, height = source
+        box_width, box_height = self.box(upright=height > width)
+        scale = min(box_width / width, box_height / height)
+        if scale > 1 and not self.allow_upscale:
+            raise InputError(
+                f"At {width}×{height} it would have to be enlarged to fit {box_width}×{box_height}. "
+                "Set allow_upscale to take it."
+            )
+        return _even(width * scale), _even(height * scale)
+
+    def encoder_options(self, threads: int) -> dict[str, Any]:
+        """ffmpeg's output options for a clip."""
+        return {
+            "vcodec": "libx264",
+            "preset": self.preset,
+            "crf": self.crf,
+            "pix_fmt": "yuv420p",
+            "r": FPS,
+            "threads": threads,
+            **keyframe_options(first_frame(self.trim_ms)),
+            **AAC,
+            "map_metadata": -1,
+            "map_chapters": -1,
+            **MP4,
+            "fs": MAX_CLIP_BYTES,
+            "format": "mp4",
+        }
