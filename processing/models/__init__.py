@@ -1,5 +1,14 @@
+from processing.models.console import TruthTable as TruthTable
+from processing.models.export import Export as Export
+from processing.models.export import ExportedClip as ExportedClip
+from processing.models.export import Split as Split
 from processing.models.jobs import Job as Job
+from processing.models.pay import Payment as Payment
+from processing.models.pay import Payout as Payout
+from processing.models.quality import ClipComparison as ClipComparison
 from processing.models.quality import ClipStats as ClipStats
 from processing.models.quality import Decision as Decision
+from processing.models.quality import Judged as Judged
 from processing.models.quality import Verdict as Verdict
 from processing.models.quality import ViewScore as ViewScore
+from processing.models.videos import Upload as Upload

@@ -1,5 +1,6 @@
 """Finding ffmpeg, and running the commands that ffmpeg-python builds under a time limit."""
 
+import errno
 import re
 import shutil
 import subprocess
@@ -19,6 +20,7 @@ Filter = tuple[str, dict[str, Any]]
 
 # Of ffmpeg 5, the first to undo a mirrored picture.
 _OLDEST_LIBAVFORMAT = 59
+_INTERRUPTED = 255  # its status after a signal that it can catch
 _LOG_BYTES = 1 << 20
 
 
@@ -57,7 +59,10 @@ def time_limit(clip_seconds: float) -> float:
 
 
 def run(output: Stream, limit: float, feed: Iterable[memoryview] = ()) -> str:
-    """Run the command with `feed` as its standard input, and return the end of its log."""
+    """Run the command with `feed` as its standard input, and return the end of its log.
+
+    InputError blames the input, and OSError the machine, where another try may succeed.
+    """
     command = [executable(), "-hide_banner", "-nostdin", "-nostats", "-y", "-loglevel", "level+info"]
     deadline = time.monotonic() + limit
     with tempfile.TemporaryFile() as log:
@@ -69,6 +74,10 @@ def run(output: Stream, limit: float, feed: Iterable[memoryview] = ()) -> str:
         text = log.read().decode(errors="replace")
     if process.returncode and time.monotonic() >= deadline:
         raise InputError(f"Converting it was stopped at the limit of {limit:g} s.")
+    if process.returncode < 0 or process.returncode == _INTERRUPTED:
+        raise ChildProcessError("ffmpeg was killed, perhaps for lack of memory.")
+    if process.returncode and "No space left on device" in text:
+        raise OSError(errno.ENOSPC, "No space left on device")
     if process.returncode:
         raise InputError(f"ffmpeg could not convert it: {_first_error(text, process.returncode)}.")
     return text

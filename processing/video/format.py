@@ -31,6 +31,10 @@ CLIP_TAGS: list[Filter] = [
 ]
 
 
+class Unsuitable(InputError):
+    """An intact video that the study's settings leave out."""
+
+
 def keyframe_options(frame: int) -> dict[str, Any]:
     """Make that frame one from which the stream can be copied."""
     return {"force_key_frames": f"expr:eq(n,{frame})", "forced-idr": 1}
@@ -53,20 +57,20 @@ class ClipFormat:
     trim_ms: int = 1500
 
     def box(self, upright: bool) -> Size:
-        long, short = self.long_side // 2 * 2, _even(self.long_side * 9 / 16)
+        long, short = self.long_side // 2 * 2, self.long_side * 9 // 32 * 2
         return (short, long) if upright else (long, short)
 
     def fit(self, source: Size) -> Size:
         """The largest even size of the source's shape inside the box."""
         width, height = source
         box_width, box_height = self.box(upright=height > width)
-        scale = min(box_width / width, box_height / height)
-        if scale > 1 and not self.allow_upscale:
-            raise InputError(
+        scale = min(self.long_side / max(source), self.long_side * 9 / 16 / min(source))
+        if width < box_width and height < box_height and not self.allow_upscale:
+            raise Unsuitable(
                 f"At {width}×{height} it would have to be enlarged to fit {box_width}×{box_height}. "
                 "Set allow_upscale to take it."
             )
-        return _even(width * scale), _even(height * scale)
+        return min(_even(width * scale), box_width), min(_even(height * scale), box_height)
 
     def encoder_options(self, threads: int) -> dict[str, Any]:
         """ffmpeg's output options for a clip."""

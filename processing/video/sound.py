@@ -6,6 +6,7 @@ from pathlib import Path
 
 import ffmpeg
 
+from processing.core.errors import InputError
 from processing.video.ffmpeg import Filter, Stream, chain, run, time_limit, url
 from processing.video.format import AAC, SAMPLE_RATE
 
@@ -36,6 +37,8 @@ def normalised(sound: Stream, seconds: float, folder: Path) -> Stream:
     """`sound` (48 kHz stereo) at the target loudness. It is decoded once, into `folder`."""
     raw, limit = folder / "sound.f32", time_limit(seconds)
     level = _level(run(_metered(sound, "sample").output(url(raw), **RAW), limit))
+    if raw.stat().st_size != round(seconds * SAMPLE_RATE) * 2 * 4:
+        raise InputError("Its sound is damaged, or changes its format midway.")
     if seconds < _METER_SECONDS:
         level = _measure(ffmpeg.input(url(raw), stream_loop=30, **RAW), limit)
     stored = ffmpeg.input(url(raw), **RAW).audio

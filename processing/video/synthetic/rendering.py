@@ -21,7 +21,7 @@ _DRIFTERS = 6
 _MARGIN = 0.2  # drifters wrap round this far outside the picture
 
 
-def render(scene: Scene, out: Path, clip_format: ClipFormat) -> Size:
+def render(scene: Scene, out: Path, clip_format: ClipFormat, threads: int = 3) -> Size:
     """Write the scene as a clip that fills the format's box, and return its size."""
     width, height = size = clip_format.box(scene.upright)
     seconds = scene.frames / FPS
@@ -32,9 +32,7 @@ def render(scene: Scene, out: Path, clip_format: ClipFormat) -> Size:
         raw = ffmpeg.input(
             "pipe:", format="rawvideo", pix_fmt="yuv420p", s=f"{width}x{height}", framerate=FPS
         )
-        output = ffmpeg.output(
-            chain(raw, CLIP_TAGS), audio, url(out), **clip_format.encoder_options(threads=3)
-        )
+        output = ffmpeg.output(chain(raw, CLIP_TAGS), audio, url(out), **clip_format.encoder_options(threads))
         run(output, time_limit(seconds), feed=_frames(scene, size))
     return size
 
