@@ -1,0 +1,88 @@
+"""The dataset card: a page for whoever receives the dataset."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from processing.export.summary import counted
+
+_SIMULATED = "**Simulated data.** A program made these viewers. Do not use the maps as human attention."
+_FILES = {
+    "`Videos/<name>.mp4`": "The clip, with sound, from `trim_ms` on",
+    "`Saliency{Train,Test}/*/<name>.mp4`": "Its maps: 10-bit H.264, with 0 at level 64 and 1 at level 940",
+    "`Fixations{Train,Test}/*/<name>/`": "`fixations.json` (per frame, `[row, column]` from 0) and PNGs",
+    "`SampleSubmission/<name>.mp4`": "The centre prior, for each test clip",
+    "`TrainTestSplit.json`": "The names in each part",
+    "`VideoInfo.json`": "Each clip's licence, source, size, views and reliability",
+    "`manifest.json`": "Settings, versions, counts and checksums",
+}
+
+
+def card(manifest: dict[str, Any], info: dict[str, dict[str, Any]]) -> str:
+    counts = manifest["counts"]
+    blocks = [
+        f"# {_text(manifest['study'])}: a {'simulated ' * manifest['simulated']}video saliency dataset",
+        _SIMULATED * manifest["simulated"],
+        "Made with Salitrace, in the layout of the NTIRE 2026 Challenge on Video Saliency Prediction.",
+        _table(("file", "holds"), _FILES.items()),
+        "## Counts",
+        _table(("what", "count"), _counts(counts)),
+        "A pending session had too little evidence for a verdict. "
+        + ("Its views are left out." if manifest["settings"]["usable_only"] else "Its views are included."),
+        "## Exclusions",
+        "A session can be excluded for several reasons." if counts["excluded_sessions"] else "",
+        _tally("sessions excluded", counts["excluded_sessions"]),
+        _tally("single views dropped", counts["dropped_views"]),
+        _tally("clips left out", counts["clips_left_out"]),
+        "## Settings",
+        _table(
+            ("key", "value"), ((f"`{key}`", value) for key, value in sorted(manifest["settings"].items()))
+        ),
+        "## Credits",
+        "Each clip was cut from its source, resized and encoded again, and its loudness was normalised.",
+        *_credits(info),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _counts(counts: dict[str, Any]) -> list[tuple[str, str]]:
+    rows = {
+        "Clips": counts["clips"],
+        **{f"Clips in `{part}`": clips for part, clips in counts["parts"].items()},
+        "Vertical clips": counts["vertical_clips"],
+        "Clips short of views": counts["clips_short_of_views"],
+        "Frames": counts["frames"],
+        "Frames that borrow the nearest frame's fixations": counts["borrowed_frames"],
+        "Views": counts["views"],
+        "Views from pending sessions": counts["pending_views"],
+        "Views from an eye tracker, not a cursor": counts["gaze_views"],
+        **{f"{status.capitalize()} sessions": count for status, count in counts["sessions"].items()},
+    }
+    return [(label, f"{count:,}") for label, count in rows.items()]
+
+
+def _tally(what: str, reasons: dict[str, int]) -> str:
+    rows = sorted(reasons.items(), key=lambda row: (-row[1], row[0]))
+    return _table(("reason", what), rows) if rows else f"No {what}."
+
+
+def _credits(info: dict[str, dict[str, Any]]) -> Iterable[str]:
+    by_licence = defaultdict(list)
+    for name, clip in sorted(info.items()):
+        by_licence[clip["licence"]].append((name, clip["author"], clip["source"] or clip["source_file"]))
+    for licence, rows in sorted(by_licence.items()):
+        yield f"### {_text(licence) or 'No licence recorded'} ({counted(len(rows), 'clip')})"
+        yield "" if licence else "Find out whether these clips may be shared before you publish them."
+        yield _table(("clip", "author", "source"), (map(_text, row) for row in rows))
+
+
+def _table(header: tuple[str, ...], rows: Iterable[Iterable[object]]) -> str:
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))
+
+
+def _text(typed: str) -> str:
+    """Someone's text, with nothing in it that Markdown would act on."""
+    return re.sub(
+        r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(typed.split())
+    )

@@ -1,0 +1,118 @@
+"""One clip's files. The command and the background jobs both come here. It uses no database."""
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import av
+import isal
+import numpy as np
+from numpy.typing import NDArray
+
+from collector import tracks
+from processing.core.errors import InputError
+from processing.core.fixations import first_frame, fixations
+from processing.core.prior import CELLS, thumbnail
+from processing.core.saliency import Smoother
+from processing.export.layout import ClipPaths, clip_paths
+from processing.export.pieces import Entry, Finder, Piece, drafted, drafted_pictures, key_of
+from processing.storage import local_file
+from processing.video.trim import trim
+from processing.video.write_fixations import Points, pngs, write_json
+from processing.video.write_maps import BLACK, WHITE, Painter, write_maps
+
+# They are part of every key. Raise "format" whenever the same input comes to give other files.
+VERSIONS = {"format": 1, "av": av.__version__, "isal": isal.__version__, "numpy": np.__version__}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    part: str
+    file: str
+    sha256: str
+    width: int
+    height: int
+    frames: int  # before the trim
+    trim_ms: int
+    sigma: float  # in pixels
+    views: list[tuple[bytes, int]]  # each track's blob, and its shift in ms
+    info: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Task:
+    recipe: Recipe
+    find: Finder
+    drafts: Path  # an empty folder, for the pieces that `find` lacks
+    threads: int = 1
+
+
+def render_clip(task: Task) -> Entry:
+    recipe, find, drafts = task.recipe, task.find, task.drafts
+    paths = clip_paths(recipe.name, recipe.part)
+    views = sorted((hashlib.sha256(blob).hexdigest(), shift) for blob, shift in recipe.views)
+    key = key_of(VERSIONS, recipe.width, recipe.height, recipe.frames, recipe.trim_ms, recipe.sigma, views)
+    pieces = [piece for path in paths[1:] if (piece := find(path, key))]
+    if len(pieces) < len(paths[1:]):
+        pieces = _from_tracks(recipe, paths, key, drafts, task.threads)
+    if not pieces:
+        return Entry(recipe.name, recipe.part, recipe.info, [])
+    video = _video(recipe, paths.video, find, drafts / "video")
+    return Entry(recipe.name, recipe.part, recipe.info | pieces[1].facts, [*pieces, video])
+
+
+def mean_map(entry: Entry) -> NDArray[np.float32]:
+    """The thumbnail of the mean of a clip's maps."""
+    return np.frombuffer(base64.b64decode(entry.pieces[0].facts["mean"]), "<f2").reshape(CELLS, CELLS)
+
+
+def _from_tracks(recipe: Recipe, paths: ClipPaths, key: str, drafts: Path, threads: int) -> list[Piece]:
+    width, height = recipe.width, recipe.height
+    decoded = ((tracks.decode(blob), shift) for blob, shift in recipe.views)
+    found = fixations(decoded, width=width, height=height, frames=recipe.frames, trim_ms=recipe.trim_ms)
+    if found is None:
+        return []
+    mean = _write_maps(drafts / "maps", Smoother(width, height, recipe.sigma), found.frames, threads)
+    write_json(drafts / "fixations", found.frames)
+    counts = {"fixations": sum(map(len, found.frames)), "borrowed_frames": found.borrowed}
+    return [
+        drafted(paths.maps, key, drafts / "maps", mean=base64.b64encode(mean.astype("<f2").data).decode()),
+        drafted(paths.fixations, key, drafts / "fixations", **counts),
+        drafted_pictures(paths.pictures, key, drafts / "pictures", pngs(found.frames, width, height)),
+    ]
+
+
+def _write_maps(path: Path, smoother: Smoother, frames: list[Points], threads: int) -> NDArray[np.float32]:
+    """Returns the thumbnail of their mean."""
+    total = np.zeros(smoother.grid_shape, np.float32)
+
+    def painters() -> Iterator[Painter]:
+        for points in frames:
+            grid = smoother.grid(points)
+            np.add(total, grid, out=total)
+            yield partial(smoother.paint, grid, black=BLACK, white=WHITE)
+
+    write_maps(path, smoother.width, smoother.height, painters(), threads)
+    return thumbnail(smoother.picture(total / len(frames)))
+
+
+def _video(recipe: Recipe, path: str, find: Finder, draft: Path) -> Piece:
+    start = first_frame(recipe.trim_ms)
+    key = key_of(VERSIONS, recipe.sha256, start)
+    if piece := find(path, key):
+        return piece
+    remedy = "Restore it from a backup, or withdraw the clip."
+    try:
+        with local_file(recipe.file) as source:
+            with source.open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() != recipe.sha256:
+                    raise InputError(f"The video of clip {recipe.name}, {recipe.file}, is damaged. {remedy}")
+            trim(source, draft, start)
+    except FileNotFoundError as error:
+        raise InputError(f"The video of clip {recipe.name}, {recipe.file}, is missing. {remedy}") from error
+    return drafted(path, key, draft)
