@@ -4,20 +4,20 @@ An open session holds a place on every clip of its plan. Any other session holds
 views that `counts`. All changes to that happen here, under the study's lock.
 """
 
-import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from itertools import islice
+from random import Random
 from typing import Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet
-from django.db.models.functions import Random
 
 from collector.models import Clip, Participant, Session, Study, View
 
 _BATCH = 5000
+_LOTS = 2**31 - 1  # a prime, so that multiplying lots shuffles them
 
 
 def lock(study_id: int) -> None:
@@ -27,7 +27,8 @@ def lock(study_id: int) -> None:
 
 def add_clip(study: Study, **fields: Any) -> Clip:
     main = fields.get("role", Clip.Role.MAIN) == Clip.Role.MAIN
-    return Clip.objects.create(study=study, wanted=study.first_wanted if main else 0, **fields)
+    lot = Random(fields["name"]).randrange(_LOTS)
+    return Clip.objects.create(study=study, wanted=study.first_wanted if main else 0, lot=lot, **fields)
 
 
 def available(study: Study, role: str, seen: Iterable[int] = ()) -> QuerySet[Clip]:
@@ -40,7 +41,7 @@ def has_room(study: Study, now: datetime) -> bool:
     return needy.exists() or (expire(study, now) > 0 and needy.exists())
 
 
-def reserve(study: Study, seen: Iterable[int], *, hold: bool) -> list[dict[str, Any]]:
+def reserve(study: Study, seen: Iterable[int], rng: Random, *, hold: bool) -> list[dict[str, Any]]:
     """A session's clips in order, or none if no clip needs a view. Call it in a transaction.
 
     The neediest clips are taken, with full ones to make up the number. Ties go by lot, and lots are
@@ -56,17 +57,18 @@ def reserve(study: Study, seen: Iterable[int], *, hold: bool) -> list[dict[str, 
         return []
     if hold:
         taken = [clip["id"] for clip in main + verification]
-        Clip.objects.filter(pk__in=taken).update(held=F("held") + 1, lot=Random())
+        lot = (F("lot") * rng.randrange(1, _LOTS) + rng.randrange(_LOTS)) % _LOTS
+        Clip.objects.filter(pk__in=taken).update(held=F("held") + 1, lot=lot)
     upright = [clip for clip in main if clip["height"] > clip["width"]]
-    return _interleave(upright, [clip for clip in main if clip not in upright], verification)
+    return _interleave(rng, upright, [clip for clip in main if clip not in upright], verification)
 
 
-def _interleave(*groups: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _interleave(rng: Random, *groups: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """A random order in which each group is spread over the whole session."""
     places = [
-        ((slot + random.random()) / len(group), clip)
+        ((slot + rng.random()) / len(group), clip)
         for group in groups
-        for slot, clip in enumerate(random.sample(group, len(group)))
+        for slot, clip in enumerate(rng.sample(group, len(group)))
     ]
     return [clip for _, clip in sorted(places, key=lambda place: place[0])]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.core import signing
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from collector import assignment, plan
 from collector.codes import new_key
@@ -54,8 +54,18 @@ class Arrival:
 
 
 def start(study: Study, arrival: Arrival, now: datetime) -> Session:
-    if session := Session.objects.filter(token_hash=digest(arrival.token), study=study).first():
-        return session
+    """A new session, or the one that this token has started already."""
+    try:
+        return _admit(study, arrival, now)
+    except (Refusal, IntegrityError) as error:
+        if session := Session.objects.filter(token_hash=digest(arrival.token), study=study).first():
+            return session
+        if isinstance(error, IntegrityError):
+            raise Refusal("busy", "This token is in use.") from None
+        raise
+
+
+def _admit(study: Study, arrival: Arrival, now: datetime) -> Session:
     consent = Consent.of(study)
     if arrival.consent != consent.version:
         raise Refusal("expired", "The consent text has changed. Load the page again.")

@@ -4,6 +4,7 @@ It holds only the screening until that is passed. Then clips are reserved and th
 that an upload needs to be checked, so that an upload reads no other row.
 """
 
+from random import Random
 from typing import Any
 
 from collector import assignment
@@ -30,11 +31,12 @@ def _shown(kind: str, position: int, clip: dict[str, Any]) -> Step:
     }
 
 
-def watching(study: Study, seen: set[int], *, hold: bool) -> list[Step]:
+def watching(session: Session, seen: set[int]) -> list[Step]:
     """Reserve clips and return the steps that show them, or none if the study is full."""
+    study = session.study
     practice = assignment.available(study, Clip.Role.PRACTICE).order_by("generated", "pk")
     steps = [_shown("practice", 0, clip) for clip in practice.values("id", "frames", "width", "height")[:1]]
-    clips = assignment.reserve(study, seen, hold=hold)
+    clips = assignment.reserve(study, seen, Random(session.seed), hold=session.kind != Session.Kind.PREVIEW)
     for position, clip in enumerate(clips, 1):
         steps.append(_shown("clip", position, clip))
         if clip.get("question"):

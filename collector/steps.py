@@ -42,16 +42,16 @@ def _advance(session: Session, steps: list[dict[str, Any]], now: datetime) -> Ch
     following = session.step + 1
     if following < len(steps):
         return {"step": following, "stage": steps[following]["kind"]}
-    real = session.kind != Session.Kind.PREVIEW
     if session.clip_count:
+        real = session.kind != Session.Kind.PREVIEW
         # The places that the plan held are now held by the views.
         session.views.update(counts=real)
         code = session.study.completion_code if session.prolific else new_code()
         return {"step": following} | _end(Session.State.FINISHED, "done", code if real else "", now)
     seen = entry.seen_clips(session.participant_id)
-    watching = plan.watching(session.study, seen, hold=real)
+    watching = plan.watching(session, seen)
     if not watching and assignment.expire(session.study, now):
-        watching = plan.watching(session.study, seen, hold=real)
+        watching = plan.watching(session, seen)
     if not watching:
         return _screen_out(session, "full", now)
     count = sum(step["kind"] == "clip" for step in watching)

@@ -1,6 +1,5 @@
 """The assessor's API. docs/architecture.md describes the exchange."""
 
-from django.db import IntegrityError
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -33,10 +32,7 @@ class Start(APIView):
         if not role and not (rate := StartRate()).allow_request(request, self):
             self.throttled(request, rate.wait() or 1)
         browser = device.browser_name(request.META.get("HTTP_USER_AGENT", ""))
-        try:
-            session = entry.start(study, entry.Arrival(**body, browser=browser, role=role), timezone.now())
-        except IntegrityError:
-            raise Refusal("busy", "This token is in use.") from None
+        session = entry.start(study, entry.Arrival(**body, browser=browser, role=role), timezone.now())
         return Response(progress.describe(session))
 
 

@@ -1,5 +1,4 @@
 import collector.codes
-import collector.models.clip
 import collector.models.settings
 import django.core.validators
 import django.db.models.deletion
@@ -37,6 +36,11 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('min_movement_rate', models.FloatField(default=3, help_text='A view with fewer cursor movements a second is dropped.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(60)])),
+                ('max_outside', models.FloatField(default=0.5, help_text='A view is dropped if over this share of it lies outside the picture.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
+                ('max_dropped_frames', models.FloatField(default=0.25, help_text='A view is dropped if over this share of its frames was not shown.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
+                ('max_interruptions', models.IntegerField(default=0, help_text='A view is dropped if it was paused more often, by a stall or by leaving full screen.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100)])),
+                ('max_wrong_answers', models.IntegerField(default=1, help_text='A session with more wrong answers to the questions is excluded.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(20)])),
+                ('min_agreement', models.FloatField(default=0.35, help_text="How strict the comparison with other viewers is, from 0 (chance) to 1 (a typical viewer). A session below this is excluded if it also lies far below the study's others. 0 turns the comparison off.", validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(0.9)])),
                 ('target_reliability', models.FloatField(default=0, help_text='Stop each clip at this reliability, such as 0.9, in place of a fixed count. 0 is off.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(0.99)])),
                 ('min_views', models.IntegerField(default=20, help_text='With a target reliability: the least views of a clip.', validators=[django.core.validators.MinValueValidator(4), django.core.validators.MaxValueValidator(10000)])),
                 ('max_views', models.IntegerField(default=100, help_text='With a target reliability: the most views of a clip.', validators=[django.core.validators.MinValueValidator(4), django.core.validators.MaxValueValidator(10000)])),
@@ -135,7 +139,7 @@ class Migration(migrations.Migration):
                 ('wanted', models.IntegerField(default=0)),
                 ('held', models.IntegerField(default=0, editable=False)),
                 ('need', models.GeneratedField(db_persist=True, expression=django.db.models.expressions.CombinedExpression(models.F('wanted'), '-', models.F('held')), output_field=models.IntegerField())),
-                ('lot', models.FloatField(default=collector.models.clip.draw_lot, editable=False)),
+                ('lot', models.BigIntegerField(default=0, editable=False)),
                 ('study', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='clips', to='collector.study')),
             ],
         ),

@@ -1,5 +1,3 @@
-import random
-
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import F
@@ -7,10 +5,6 @@ from django.db.models import F
 from collector.models.study import Study
 
 FPS = 30
-
-
-def draw_lot() -> float:
-    return random.random()
 
 
 class Clip(models.Model):
@@ -50,7 +44,7 @@ class Clip(models.Model):
     need = models.GeneratedField(
         expression=F("wanted") - F("held"), output_field=models.IntegerField(), db_persist=True
     )
-    lot = models.FloatField(default=draw_lot, editable=False)
+    lot = models.BigIntegerField(default=0, editable=False)
 
     class Meta:
         constraints = [

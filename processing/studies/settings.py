@@ -11,6 +11,7 @@ from django.db import models, transaction
 from collector.models import Clip, Study
 from processing import jobs
 from processing.core.errors import InputError
+from processing.tables.text import read_text
 
 MAX_BYTES = 1_000_000
 FIELDS = {f.name: f for f in Study._meta.fields if f.editable and f.name not in ("id", "name")}
@@ -20,9 +21,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too large for a study's settings.")
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it again with that encoding.") from None
+        return tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
 

@@ -1,0 +1,88 @@
+"""A simulated crowd that goes through the real rules, on a clock of its own."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from functools import cache
+from itertools import count, islice
+
+from django.db import transaction
+from django.utils import timezone
+
+from collector import assignment, entry, steps
+from collector.api.serializers import validated
+from collector.models import Consent, Participant, Session, Study
+from collector.models.session import digest
+from processing.core.errors import InputError
+from processing.quality.verdicts import update_verdicts
+from processing.simulation.assessor import Assessor, Knowledge
+from processing.simulation.targets import knowledge
+
+
+def assessors(
+    study: Study, seed: int, cheaters: float, dropouts: float = 0, know: Knowledge = knowledge
+) -> Iterator[Assessor]:
+    """New people without end. Their numbers go on from those that the study has."""
+    names = study.participants.filter(worker_id__regex=r"^simulated-[0-9]+-").values_list("worker_id")
+    last = max((int(name.split("-")[1]) for (name,) in names), default=0)
+    know = cache(know)
+    return (Assessor(seed, number, know, cheaters, dropouts) for number in count(last + 1))
+
+
+def check_ready(study: Study) -> None:
+    if not assignment.available(study, "main").exists():
+        raise InputError(f"Study {study} has no clips yet. Run `import_videos` first.")
+    if study.state != Study.State.OPEN:
+        raise InputError(f"Study {study} is {study.state}. Run `configure_study --state open` first.")
+    with transaction.atomic():
+        study.accept_crowd(simulated=True)
+
+
+@transaction.atomic
+def attend(study: Study, person: Assessor, now: datetime) -> Session:
+    arrival = entry.Arrival(
+        person.token, person.worker, Consent.of(study).version, browser="Simulated", role=entry.SIMULATED
+    )
+    session = entry.start(study, arrival, now)
+    session.seed = int(person.rng.integers(2**63))
+    session.save(update_fields=["seed"])
+    Participant.objects.filter(pk=session.participant_id).update(pseudonym="sim" + digest(person.worker)[:10])
+    while session.state == Session.State.OPEN and not person.leaves(session):
+        body, seconds = person.act(session)
+        now += timedelta(seconds=seconds + 2)
+        steps.submit(session, validated(session.stage, body), now)
+    return session
+
+
+def simulate(
+    study: Study, people: Iterator[Assessor], sessions: int | None, progress: Callable[[int, int], None]
+) -> Counter[str]:
+    """Run that many sessions, or until the study is full. Returns how many were of each kind."""
+    check_ready(study)
+    kinds: Counter[str] = Counter()
+    needed = sum(assignment.available(study, "main").filter(need__gt=0).values_list("need", flat=True))
+    clips = min(assignment.available(study, "main").count(), study.main_clips)
+    estimate = -(-needed // clips)
+    # If the filter excludes everyone, the study never fills.
+    for person in islice(people, sessions or 3 * estimate + 10):
+        if not assignment.has_room(study, timezone.now()):
+            update_verdicts(study)  # exclusions free places
+            if not assignment.has_room(study, timezone.now()):
+                break
+        attend(study, person, timezone.now() - timedelta(hours=1))
+        kinds[person.kind] += 1
+        progress(min(kinds.total(), sessions or estimate), sessions or estimate)
+    assignment.expire(study, timezone.now())
+    return kinds
+
+
+@transaction.atomic
+def clear(study: Study) -> None:
+    if not study.simulated:
+        raise InputError(f"Study {study} holds no simulated data.")
+    from processing.export.background import discard_exports
+
+    assignment.erase(study, study.participants.all())
+    discard_exports(study)
+    Study.objects.filter(pk=study.pk).update(simulated=False)
+    study.simulated = False
