@@ -1,7 +1,10 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from deploy.health import health
+
 urlpatterns = [
     path("", include("collector.urls")),
+    path("health", health),
     path("admin/", admin.site.urls),
 ]

@@ -3,6 +3,7 @@
 import socket
 from typing import Any
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from django.urls import get_resolver
@@ -20,6 +21,14 @@ def listen(host: str, port: int) -> socket.socket:
         raise InputError(f"Cannot listen on {host}:{port}: {error}. Choose another --port.") from None
 
 
+def _threads() -> int:
+    if settings.BUCKET or settings.ACCEL_PREFIX:
+        return 4
+    # A thread that sends a clip is busy for as long as the assessor's line takes. On PostgreSQL each
+    # also has a connection, of which 100 are allowed by default.
+    return 64 if connections["default"].vendor == "sqlite" else 10
+
+
 class Site(BaseApplication):
     def __init__(self, listener: socket.socket, jobs: int) -> None:
         self.listener, self.jobs = listener, jobs
@@ -28,15 +37,16 @@ class Site(BaseApplication):
     def load_config(self) -> None:
         options = {
             "bind": f"fd://{self.listener.detach()}",
-            "workers": min(cores(), 4),
-            # A thread is busy for as long as a slow line takes to download a clip.
-            "threads": 64,
+            "workers": min(cores(), 8),
+            "threads": _threads(),
+            "keepalive": 5,
+            "control_socket_disable": True,
             "graceful_timeout": 3,
             "loglevel": "warning",
             "preload_app": True,
-            "when_ready": self._start_work,
-            "on_exit": lambda _: self.background.terminate(),
         }
+        if self.jobs:
+            options |= {"when_ready": self._start_work, "on_exit": lambda _: self.background.terminate()}
         for name, value in options.items():
             self.cfg.set(name, value)
 

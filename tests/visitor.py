@@ -14,7 +14,7 @@ from processing.simulation.assessor import Assessor
 
 
 def know(clip_id):
-    return np.array([[0, 0.2, 0.3], [1000, 0.7, 0.6]]), 1
+    return [np.array([[0, 0.2, 0.3], [1000, 0.7, 0.6]])], 1
 
 
 class Visitor:

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
 from itertools import islice
@@ -23,6 +24,17 @@ def _alone(function: Callable[[Item], Result], item: Item) -> Result:
         return function(item)
 
 
+def _end_with_parent() -> None:
+    """A worker whose command was killed would otherwise wait for work for ever."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def parallel_map(
     function: Callable[[Item], Result], items: Iterable[Item], jobs: int
 ) -> Iterator[tuple[Item, Result]]:
@@ -31,7 +43,7 @@ def parallel_map(
     if jobs == 1:
         yield from ((item, _alone(function, item)) for item in items)
         return
-    with ProcessPoolExecutor(jobs, mp_context=multiprocessing.get_context()) as pool:
+    with ProcessPoolExecutor(jobs, initializer=_end_with_parent) as pool:
         running = {pool.submit(_alone, function, item): item for item in islice(items, jobs + 1)}
         while running:
             for future in wait(running, return_when=FIRST_COMPLETED).done:

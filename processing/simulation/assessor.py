@@ -13,12 +13,15 @@ from collector.models.session import Step
 from collector.screening import reaction, sound
 from collector.tracks import GRID
 from processing.core import crowd
-from processing.core.fixations import Track
+from processing.core.fixations import Track, positions_at
 
 SCREEN = {"width": 1920, "height": 1080, "ratio": 1}
 # Those who fail one of the checks, and those who leave.
 DROPOUTS = ("small screen", "no sound", "slow", "leaving")
-Knowledge = Callable[[int], tuple[Track, int]]  # a clip's id to what draws the eye, and the right choice
+# A clip's id to the paths of what draws the eye, the strongest first, and to the right choice.
+Knowledge = Callable[[int], tuple[list[Track], int]]
+_GLANCES = 0.5  # the share of the time in which the eye may go to any of them
+_GLANCE_MS = 1500
 
 
 def wire(track: NDArray) -> list[int]:
@@ -72,7 +75,12 @@ class Assessor:
         return self._tracks.pop(step["clip"])
 
     def _target(self, step: Step) -> Track:
-        """What draws the eye, over exactly the time that a browser records."""
-        target, end = self.know(step["clip"])[0], plan.duration_ms(step) + plan.HOLD_MS
-        target = target[target[:, 0] < end]
-        return np.vstack([target, [end, *target[~np.isnan(target[:, 1])][-1, 1:]]])
+        """Where this person's eye goes, over exactly the time that a browser records."""
+        end = plan.duration_ms(step) + plan.HOLD_MS
+        times = np.append(np.arange(0, end, 50), end)
+        seen = [path[~np.isnan(path[:, 1])] for path in self.know(step["clip"])[0]]
+        places = np.array([positions_at(path, times.clip(path[0, 0], path[-1, 0])) for path in seen])
+        spells = (times // _GLANCE_MS).astype(int)
+        followed = self.rng.integers(len(seen), size=spells[-1] + 1)
+        followed[self.rng.random(len(followed)) > _GLANCES] = 0
+        return np.column_stack([times, places[followed[spells], np.arange(len(times))]])

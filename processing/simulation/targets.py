@@ -13,12 +13,13 @@ _GRID = (48, 48)
 _EVERY = 3  # frames
 
 
-def knowledge(clip_id: int) -> tuple[Track, int]:
+def knowledge(clip_id: int) -> tuple[list[Track], int]:
     clip = Clip.objects.get(pk=clip_id)
-    if truth := clip.references.order_by("observer").first():
-        return tracks.decode(truth.track), clip.answer or 0
+    truths = [tracks.decode(truth.track) for truth in clip.references.order_by("observer")]
+    if truths := [truth for truth in truths if np.isfinite(truth[:, 1]).any()]:
+        return truths, clip.answer or 0
     with local_file(clip.file) as path:
-        return strongest_motion(path), clip.answer or 0
+        return [strongest_motion(path)], clip.answer or 0
 
 
 def strongest_motion(path: Path) -> Track:

@@ -16,10 +16,13 @@ class Command(DatabaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
-        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
+        parser.add_argument(
+            "--host", default="127.0.0.1", help="the address to listen on (default: loopback)"
+        )
+        parser.add_argument("--web-only", action="store_true", help="leave background work to `worker`")
         add_jobs(parser)
 
-    def run(self, host: str, port: int, jobs: int, **options: Any) -> None:
+    def run(self, host: str, port: int, jobs: int, web_only: bool, **options: Any) -> None:
         listener = listen(host, port)
         address = settings.PUBLIC_URL or f"http://127.0.0.1:{listener.getsockname()[1]}"
         self.stdout.write(f"Console: {address}/")
@@ -28,4 +31,4 @@ class Command(DatabaseCommand):
         for study in Study.objects.filter(state=Study.State.OPEN):
             self.stdout.write(f"Assessors' link for {study}: {address}{study.get_absolute_url()}")
         self.stdout.flush()
-        Site(listener, jobs).run()
+        Site(listener, 0 if web_only else jobs).run()

@@ -1,0 +1,53 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+
+from processing.export.dataset import export_dataset
+from processing.management.base import add_jobs
+from processing.management.study import DatabaseCommand
+from processing.simulation import demo
+from processing.site import listen
+from processing.studies.admins import reset_admin
+
+
+class Command(DatabaseCommand):
+    help = "Make a sample study, simulate a crowd, export and score the dataset, then serve the site."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--videos", type=Path, metavar="DIR", help="use a sample of these, not generated clips"
+        )
+        parser.add_argument("--no-serve", action="store_true", help="stop after the dataset is scored")
+        parser.add_argument("--port", type=int, default=8000)
+        add_jobs(parser)
+
+    def run(self, videos: Path | None, no_serve: bool, port: int, jobs: int, **options: Any) -> None:
+        if not no_serve:
+            listen("127.0.0.1", port).close()  # a port in use is better known now than after the work
+        study = demo.sample_study()
+        with self.progress("Making clips") as progress:
+            notes, know = demo.supply(study, videos, jobs, progress)
+        with self.progress("Simulating a crowd") as progress:
+            demo.fill(study, know, progress)
+        out = settings.DATA / "datasets" / study.name
+        with self.progress("Exporting") as progress:
+            summary = export_dataset(study, out, jobs=jobs, progress=progress)
+        self.stdout.write("\n".join([*notes, f"The simulated dataset is in {out}", *summary.lines()]))
+        if (out / "SampleSubmission").exists():
+            self.stdout.write("\nThe centre prior, scored on its test clips:")
+            call_command(
+                "evaluate",
+                out / "SampleSubmission",
+                dataset=out,
+                jobs=jobs,
+                no_cache=True,
+                stdout=self.stdout,
+            )
+        self.stdout.write(f"\nLog in as demo with the password {reset_admin('demo')}")
+        if no_serve:
+            self.stdout.write(f"`salitrace serve` starts the site. Assessors' link: {study.link}")
+        else:
+            call_command("serve", port=port, jobs=jobs)

@@ -1,0 +1,64 @@
+"""The sample study."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from collector.models import Clip, Study
+from processing.clips.builtin import add_builtin_clips, add_scenes
+from processing.clips.importing import import_videos
+from processing.core.errors import InputError
+from processing.core.fixations import Track
+from processing.simulation import in_process
+from processing.simulation.assessor import Knowledge
+from processing.simulation.targets import knowledge
+from processing.video.synthetic import sample_scenes
+
+Progress = Callable[[int, int], None]
+
+CLIPS = 8
+# Smaller than a real study in every way, so that it is ready in about a minute.
+SETTINGS = {
+    "title": "Salitrace demo",
+    "state": Study.State.OPEN,
+    "simulated": True,
+    "long_side": 1280,
+    "allow_upscale": True,
+    "max_seconds": 10,
+    "main_clips": 6,
+    "verification_clips": 2,
+    "views_per_clip": 40,
+}
+
+
+def sample_study() -> Study:
+    study, _ = Study.objects.get_or_create(name="demo", defaults=SETTINGS)
+    if study.title != SETTINGS["title"]:
+        raise InputError("A study of yours is named demo. Set SALITRACE_DATA to another folder for the demo.")
+    return study
+
+
+def supply(study: Study, videos: Path | None, jobs: int, progress: Progress) -> tuple[list[str], Knowledge]:
+    """Add the clips. Returns what to tell the user of them, and what simulated viewers know of them."""
+    notes, paths = [], {}
+    if videos:
+        summary = import_videos(
+            study, [videos], role=Clip.Role.MAIN, sample=CLIPS, jobs=jobs, progress=progress
+        )
+        notes = summary.lines()
+        if not summary.clips:
+            raise InputError(" ".join([f"No video in {videos} could be used.", *notes[:5]]))
+    else:
+        scenes = sample_scenes(CLIPS)
+        clips = add_scenes(study, scenes, jobs=jobs, progress=progress)
+        paths = {clip.pk: scene.paths() for clip, scene in zip(clips, scenes, strict=True)}
+    add_builtin_clips(study, study.verification_clips, jobs=jobs)
+
+    def know(clip_id: int) -> tuple[list[Track], int]:
+        return (paths[clip_id], 0) if clip_id in paths else knowledge(clip_id)
+
+    return notes, know
+
+
+def fill(study: Study, know: Knowledge, progress: Progress) -> None:
+    people = in_process.assessors(study, seed=0, cheaters=0.15, dropouts=0.12, know=know)
+    in_process.simulate(study, people, None, progress)
