@@ -1,0 +1,34 @@
+"""The assessor's API on PostgreSQL beside a bare Django view, then whole simulated crowds."""
+
+import multiprocessing
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any
+
+from benchmarks.common import report
+from benchmarks.server import crowds, rates
+from benchmarks.services import Postgres
+
+
+def _apart(function: Callable, *arguments: object) -> Any:
+    """In a process of its own, since Django takes one database for life."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def run(quick: bool) -> bool:
+    with Postgres() as postgres:
+        uploads, starts = _apart(rates.measure, postgres.url(), quick)
+        at_once = 20 if quick else 2000
+        crowd = _apart(crowds.on_postgresql, postgres.url(), at_once)
+    held = _apart(crowds.on_sqlite, (10,) if quick else (100, 400, 1000))
+    return all(
+        [
+            report(f"{at_once} simulated assessors at once: {crowd}", crowd.clean),
+            report(f"`serve` on SQLite holds at least {held} at once (target: 100)", held >= 100),
+            report(
+                f"session starts: at least {starts:.1%} of the bare view's rate (target: 7%)", starts >= 0.07
+            ),
+            report(f"uploads: at least {uploads:.1%} of the bare view's rate (target: 25%)", uploads >= 0.25),
+        ]
+    )

@@ -1,0 +1,98 @@
+"""Session starts and uploads a second, in an empty study, a full one, and one of ten times the clips."""
+
+import json
+import os
+import secrets
+import sys
+from statistics import median
+from typing import TYPE_CHECKING
+
+import numpy as np
+from django.db import connection
+
+from benchmarks.common import ROOT, start_django
+from benchmarks.server import bare, load
+from benchmarks.server.study import make_study, site, target
+from benchmarks.services import Service, free_port
+from collector import tracks
+from processing.core import crowd
+
+if TYPE_CHECKING:
+    from collector.models import Study
+
+ROUNDS = 3
+TRACK = crowd.honest(target(0), np.random.default_rng(0))
+SCREEN = {"width": 1920, "height": 1080, "ratio": 1}
+
+
+def _finish_sessions(study: "Study", count: int) -> None:
+    from django.utils import timezone
+
+    from collector import plan
+    from collector.models import Participant, Session, View
+
+    blob = tracks.encode(TRACK)
+    for number in range(count):
+        person = Participant.objects.create(study=study, worker_id=f"simulated-{number}")
+        session = Session(study=study, participant=person, state="finished", finished_at=timezone.now())
+        session.plan, session.token_hash = plan.watching(session, set()), secrets.token_hex(32)
+        session.save()
+        View.objects.bulk_create(
+            View(session=session, clip_id=pk, track=blob, counts=True) for pk in session.clip_ids
+        )
+
+
+def _json(body: dict) -> bytes:
+    return json.dumps(body, separators=(",", ":")).encode()
+
+
+def _round(study: "Study", port: int, bare_port: int, count: int) -> tuple[float, float, float]:
+    from collector.models import Consent, View
+    from processing.simulation.assessor import wire
+
+    tokens = [secrets.token_hex(16) for _ in range(count)]
+    consent, url = Consent.of(study).version, f"/api/studies/{study.key}/sessions"
+    device = _json({"screen": SCREEN, "mouse": True, "supported": True})
+    # A start is two requests: the one that admits, and the last of the screening, which reserves 23 clips.
+    starts = [
+        (
+            load.post(url, _json({"token": token, "worker": token, "consent": consent})),
+            load.post("/api/session/steps/0", device, token),
+        )
+        for token in tokens
+    ]
+    start_rate, upload_rates, before = load.rate(port, [*starts]), [], View.objects.count()
+    watched = _json({"track": wire(TRACK), "screen": SCREEN, "dropped_frames": 0, "interruptions": []})
+    for step in (1, 2, 3):
+        study.sessions.filter(state="open").update(active_at="2020-01-01T00:00Z")
+        upload_rates.append(
+            load.rate(port, [[load.post(f"/api/session/steps/{step}", watched, t)] for t in tokens])
+        )
+    assert View.objects.count() == before + 3 * count
+    study.sessions.filter(state="open").update(state="abandoned")
+    bare_rate = load.rate(bare_port, [[load.post("/", tracks.encode(TRACK))]] * 8 * count)
+    return bare_rate, median(upload_rates), start_rate
+
+
+def measure(database_url: str, quick: bool) -> tuple[float, float]:
+    """The lowest shares of the baseline's rate, for uploads and for starts."""
+    os.environ.update(SALITRACE_START_RATE="100000/s", SALITRACE_ACCEL_PREFIX="/apart/")
+    start_django(database_url)
+    connection.cursor().execute(f"{bare.TABLE}; SET synchronous_commit = off")  # for this set-up only
+    clips, sessions, count = (50, 20, 30) if quick else (2000, 7000, 400)
+    port, shares = free_port(), []
+    baseline = Service(sys.executable, "-m", bare.__name__, port, port=port, cwd=ROOT)
+    print(f"{'clips':>6} {'finished':>9} {'bare/s':>8} {'uploads/s':>15} {'starts/s':>15}")
+    with baseline, site("--web-only") as ours:
+        for number, (size, finished) in enumerate([(clips, 0), (clips, sessions), (10 * clips, sessions)]):
+            study = make_study(f"rates{number}", size, sound_check=False, reaction_test=False)
+            _finish_sessions(study, finished)
+            connection.cursor().execute("VACUUM ANALYZE")
+            connection.cursor().execute("CHECKPOINT")
+            _round(study, ours.port, port, 30)  # warms both up
+            rates = np.median([_round(study, ours.port, port, count) for _ in range(ROUNDS)], axis=0)
+            shares.append(rates[1:] / rates[0])
+            cells = (f"{rate:7.0f} ({rate / rates[0]:5.1%})" for rate in rates[1:])
+            print(f"{size:6} {finished:9} {rates[0]:8.0f}", *cells, flush=True)
+    uploads, starts = np.min(shares, axis=0)
+    return uploads, starts
