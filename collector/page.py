@@ -1,11 +1,15 @@
 """The one page that an assessor loads."""
 
+from pathlib import Path
+
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db.models import Avg, Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.translation.trans_real import parse_accept_lang_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -30,13 +34,29 @@ def assessor(request: HttpRequest, key: str) -> HttpResponse:
         "door": "open" if trial and clips["n"] else entry.door(study, timezone.now()),
         "consent": {"text": study.consent_text, "version": Consent.of(study).version},
         "permit": entry.issue_pass(study, entry.PREVIEW) if preview else "",
-        "simulated": study.simulated,
+        "trial": trial,
         "blur": study.blur,
         "aperture": study.aperture,
-        "sound_check": study.sound_check,
         "sessions_per_worker": study.sessions_per_worker,
         "seconds": plan.typical_seconds(study, clips["n"], clips["frames"]),
         "start_url": reverse("start", args=[study.key]),
         "session_url": reverse("session"),
     }
-    return render(request, "assessor/page.html", {"study": study, "config": config})
+    with translation.override(language_for(request)):
+        return render(request, "assessor/page.html", {"study": study, "config": config})
+
+
+def language_for(request: HttpRequest) -> str:
+    """The first language, of `?lang=` and then of the browser's, that this page is translated into.
+
+    Django's own choice would take any language of its admin, and label English text with it.
+    """
+    offered = {settings.LANGUAGE_CODE} | {
+        translation.to_language(catalogue.parts[-3])
+        for folder in settings.LOCALE_PATHS
+        for catalogue in Path(folder).glob("*/LC_MESSAGES/django.mo")
+    }
+    accepted = parse_accept_lang_header(request.headers.get("Accept-Language", ""))
+    wanted = [request.GET.get("lang", "").lower(), *(code for code, _ in accepted)]
+    variants = (variant for code in wanted for variant in (code, code.partition("-")[0]))
+    return next((variant for variant in variants if variant in offered), settings.LANGUAGE_CODE)

@@ -1,0 +1,117 @@
+/** One viewing of one clip through the aperture. */
+
+import { Refusal } from "../core/api.js";
+import { config } from "../core/config.js";
+import { next, part } from "../core/dom.js";
+import { pack, Recorder } from "./recorder.js";
+import { lay, perform, stage } from "./stage.js";
+import { Timeline } from "./timeline.js";
+import { Veil } from "./veil.js";
+
+const STAGE_HEIGHT = 9 / 16;
+const STALL_MS = 1000;
+// Waking a sound device, above all a wireless one, delays the first frame.
+const START_MS = 3000;
+
+const picture = part(stage, "#picture");
+// One element serves every clip, because Safari allows sound by the element.
+const video = /** @type {HTMLVideoElement} */ (part(picture, "video"));
+const canvas = /** @type {HTMLCanvasElement} */ (part(picture, "canvas"));
+
+// Some extensions speed up every video.
+video.addEventListener("ratechange", () => video.playbackRate !== 1 && (video.playbackRate = 1));
+
+export class Playback {
+  #recorder = new Recorder(picture);
+  #newFrame = true;
+  #callback = 0;
+  /** @type {Sample | undefined} */
+  #painted;
+
+  /**
+   * @param {Blob} file
+   * @param {ClipStep} step
+   */
+  static async load(file, step) {
+    video.src = URL.createObjectURL(file);
+    await Promise.race([next(video, "loadeddata"), next(video, "error")]);
+    if (video.error) throw new Refusal("unplayable");
+    return new Playback(step);
+  }
+
+  /** @param {ClipStep} step */
+  constructor({ width, height, frames, hold_ms }) {
+    const scale = Math.min(1 / width, STAGE_HEIGHT / height);
+    this.size = { x: width * scale, y: height * scale };
+    lay(picture, { width: this.size.x, height: this.size.y / STAGE_HEIGHT });
+    this.veil = new Veil(canvas, video, this.size, config);
+    this.timeline = new Timeline(frames);
+    this.end = this.timeline.duration + hold_ms;
+    this.#awaitFrame();
+  }
+
+  #awaitFrame() {
+    this.#callback = video.requestVideoFrameCallback((_, frame) => {
+      this.timeline.add(this.#recorder.time(frame.expectedDisplayTime), frame.mediaTime, frame.presentedFrames);
+      this.#newFrame = true;
+      this.#awaitFrame();
+    });
+  }
+
+  /** The video's time now, in ms. */
+  get time() {
+    return this.timeline.at(this.#recorder.time());
+  }
+
+  /** Where on the stage the cursor was last recorded. */
+  get place() {
+    const { x, y } = this.#recorder.cursor;
+    const onStage = (/** @type {number} */ share) => Math.min(Math.max(0.5 + share, 0.05), 0.95);
+    return { x: onStage((x - 0.5) * this.size.x), y: onStage(((y - 0.5) * this.size.y) / STAGE_HEIGHT) };
+  }
+
+  /** Play on from a click. Resolves to "done", or to the kind of an interruption. */
+  async play() {
+    let refused = false;
+    let deadline = performance.now() + START_MS;
+    let started = false;
+    if (!this.#isOver()) video.play().catch(() => (refused = true));
+    const outcome = await perform(this.#recorder, (now) => {
+      if (refused) return "play_refused";
+      if (!this.#isOver() && (now > deadline || (started && video.paused))) return "stall";
+      if (started && this.#newFrame) deadline = now + STALL_MS;
+      // The first tick comes before the stage is painted uncovered, so no sharp frame ever shows.
+      this.#paint();
+      started = true;
+      return this.time >= this.end ? "done" : undefined;
+    });
+    video.pause();
+    if (video.error) throw new Refusal("unplayable");
+    return outcome;
+  }
+
+  #isOver() {
+    // The last frame can be dropped, or go unannounced.
+    if (video.ended && !this.timeline.complete) {
+      this.timeline.add(this.#recorder.time(), Infinity, Infinity);
+      this.#newFrame = true;
+    }
+    return this.timeline.complete;
+  }
+
+  #paint() {
+    const { cursor } = this.#recorder;
+    if (this.#newFrame) this.veil.refresh();
+    if (this.#newFrame || cursor !== this.#painted) this.veil.draw(cursor);
+    this.#newFrame = false;
+    this.#painted = cursor;
+  }
+
+  /** Let go of the file, and return what was recorded. */
+  close() {
+    video.cancelVideoFrameCallback(this.#callback);
+    URL.revokeObjectURL(video.src);
+    const samples = this.#recorder.samples.map((sample) => ({ ...sample, t: this.timeline.at(sample.t) }));
+    return { track: pack(samples, this.end), dropped_frames: video.getVideoPlaybackQuality().droppedVideoFrames };
+  }
+}

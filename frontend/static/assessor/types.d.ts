@@ -1,0 +1,68 @@
+/** What the server sends and takes. See collector/page.py, progress.py and api/serializers.py. */
+
+interface Config {
+  key: string;
+  title: string;
+  door: string;
+  consent: { text: string; version: string };
+  permit: string;
+  trial: boolean;
+  blur: number;
+  aperture: number;
+  sessions_per_worker: number;
+  seconds: number;
+  start_url: string;
+  session_url: string;
+}
+
+interface Assessor {
+  id: string;
+  submission: string;
+  prolific: boolean;
+}
+
+interface State {
+  step: Step & Record<string, any>;
+  preview: boolean;
+  clips: number;
+  clips_left: number;
+  seconds_left: number | null;
+}
+
+interface Step {
+  index: number;
+  kind: string;
+}
+
+interface ClipStep extends Step {
+  position: number;
+  frames: number;
+  width: number;
+  height: number;
+  hold_ms: number;
+}
+
+interface CheckStep extends Step {
+  passed: boolean[];
+  attempts: number;
+}
+
+interface ReactionStep extends CheckStep {
+  path: [ms: number, x: number, y: number][];
+  side: number;
+}
+
+interface Interruption {
+  kind: string;
+  t_ms: number;
+}
+
+/** Shares of an area's width and height. */
+interface Point {
+  x: number;
+  y: number;
+}
+
+interface Sample extends Point {
+  t: number;
+}
