@@ -64,19 +64,22 @@ def fixations(
     tracks: Iterable[tuple[Track, int]], *, width: int, height: int, frames: int, trim_ms: int
 ) -> Fixations | None:
     """Pool (track, shift_ms) pairs. None if no sample lies in the picture after the trim."""
-    start = first_frame(trim_ms)
-    samples = [frame_samples(track, frames, shift_ms) for track, shift_ms in tracks]
-    if not any((frame >= start).any() for frame, _ in samples):
-        return None
-    frame = np.concatenate([frame for frame, _ in samples]) - start
-    positions = np.concatenate([positions for _, positions in samples])[frame >= 0]
-    frame = frame[frame >= 0]
-    size = np.array([height, width])
-    pixels = np.minimum((positions[:, ::-1] * size + _EPSILON).astype(np.int32), size - 1).astype(np.int32)
+    start, shape = first_frame(trim_ms), (frames, height, width)
+    places = np.concatenate([np.empty(0, np.int64), *(_places(*view, shape) for view in tracks)])
     # Sorted, so that the result depends on no order of views and links no fixation to a viewer.
-    order = np.argsort((frame * height + pixels[:, 0]) * width + pixels[:, 1])
-    counts = np.bincount(frame, minlength=frames - start)
-    groups = np.split(pixels[order], np.cumsum(counts)[:-1])
-    filled = np.flatnonzero(counts)
-    nearest = filled[np.searchsorted((filled[:-1] + filled[1:]) / 2, np.arange(len(counts)))]
-    return Fixations([groups[i] for i in nearest], borrowed=len(counts) - len(filled))
+    places.sort()
+    edges = np.searchsorted(places, np.arange(start, frames + 1) * height * width)
+    filled = np.flatnonzero(np.diff(edges))
+    if not len(filled):
+        return None
+    pixels = np.empty((len(places), 2), np.int32)
+    np.divmod(places % (height * width), width, out=(pixels[:, 0], pixels[:, 1]), casting="unsafe")
+    nearest = filled[np.searchsorted((filled[:-1] + filled[1:]) / 2, np.arange(frames - start))]
+    return Fixations([pixels[edges[i] : edges[i + 1]] for i in nearest], borrowed=len(nearest) - len(filled))
+
+
+def _places(track: Track, shift_ms: int, shape: tuple[int, int, int]) -> NDArray[np.int64]:
+    """Each sample as one number: its index in an array of (frames, height, width)."""
+    frame, positions = frame_samples(track, shape[0], shift_ms)
+    rows, columns = (positions[:, ::-1] * shape[1:] + _EPSILON).astype(np.int64).T
+    return np.ravel_multi_index((frame, rows, columns), shape, mode="clip")

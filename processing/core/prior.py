@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 CELLS = 63  # odd, so that one cell lies on the centre
 ORIENTATIONS = ("horizontal", "vertical")
 _UNFITTED = 0.2
-_SIGMAS = (0.002, 5.0)
+_SIGMAS = (0.005, 1.0)
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,21 @@ def thumbnail(picture: NDArray) -> NDArray[np.float32]:
 
 
 def fit(mean: NDArray) -> tuple[float, float]:
-    """Sigma x and y of the Gaussian of height 1 that is closest to the stretched map, by least squares."""
+    """Sigma x and y of the Gaussian of height 1 that is closest to the stretched map, by least squares.
+
+    The mean of a few clips can be low at the centre. That Gaussian then shrinks to a dot, so in that
+    case its height is free.
+    """
     target = _stretch(mean)
+    hollow = target[len(target) // 2, target.shape[1] // 2] < 0.5
     spans = [_SIGMAS, _SIGMAS]
     # The Gaussian is separable, so one product gives the errors of all pairs. Each round zooms in.
     for _ in range(4):
         ys, xs = (np.geomspace(*span, 100) for span in spans)
         down, across = _bells(target.shape[0], ys), _bells(target.shape[1], xs)
-        error = np.outer((down**2).sum(axis=1), (across**2).sum(axis=1)) - 2 * down @ target @ across.T
+        energy, overlap = np.outer((down**2).sum(axis=1), (across**2).sum(axis=1)), down @ target @ across.T
+        height = overlap / energy if hollow else 1
+        error = height**2 * energy - 2 * height * overlap
         y, x = np.unravel_index(error.argmin(), error.shape)
         spans = [(tried[max(i - 3, 0)], tried[min(i + 3, 99)]) for tried, i in ((ys, y), (xs, x))]
     return round(float(xs[x]), 5), round(float(ys[y]), 5)

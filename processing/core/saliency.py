@@ -39,7 +39,7 @@ class Smoother:
     """Makes the maps of one picture size. `sigma` is in pixels."""
 
     def __init__(self, width: int, height: int, sigma: float) -> None:
-        self.width, self.height = width, height
+        self.width, self.height, self.sigma = width, height, sigma
         self._rows, self._columns = _Axis(height, sigma), _Axis(width, sigma)
         self.grid_shape = (self._rows.profiles.shape[1], self._columns.profiles.shape[1])
         self._strip = np.empty((self._rows.tile, width), np.float32)

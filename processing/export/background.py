@@ -80,8 +80,10 @@ def discard_exports(study: Study) -> None:
         stored.sweep(study.pk)
 
 
+@transaction.atomic
 def delete(exports: QuerySet[Export]) -> None:
     """Their rows and jobs. `stored.sweep` then deletes their files."""
+    list(exports.select_for_update().values_list("pk"))  # waits for a plan that is adding its clips
     _jobs(exports).delete()
     exports.delete()
 

@@ -29,6 +29,7 @@ def export_dataset(
     progress = progress or _quiet
     with _dataset_folder(study, out) as folder:
         update_verdicts(study, jobs=jobs)
+        study.refresh_from_db()
         settings = export_settings(study, usable_only)
         clips, left_out = choose_clips(study, settings)
         parts = place_clips(study, clips, settings)

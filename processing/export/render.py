@@ -97,7 +97,7 @@ def _write_maps(path: Path, smoother: Smoother, frames: list[Points], threads: i
             np.add(total, grid, out=total)
             yield partial(smoother.paint, grid, black=BLACK, white=WHITE)
 
-    write_maps(path, smoother.width, smoother.height, painters(), threads)
+    write_maps(path, smoother.width, smoother.height, painters(), sigma=smoother.sigma, threads=threads)
     return thumbnail(smoother.picture(total / len(frames)))
 
 

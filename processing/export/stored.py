@@ -17,6 +17,7 @@ from zipfile import BadZipFile, ZipFile
 from django.core.files.storage import default_storage
 
 from processing.core.errors import InputError
+from processing.export.layout import MANIFEST
 from processing.export.pieces import Finder, Piece, key_of
 from processing.models import Export, ExportedClip
 from processing.models.export import UNDER_WAY
@@ -63,7 +64,8 @@ def opened(piece: Piece) -> Iterator[Path]:
 def fetch(piece: Piece, find: Finder, drafts: Path) -> Piece:
     """The piece as `find` has it, or else with a draft in the folder `drafts`."""
     found = find(piece.path, piece.key)
-    if found and found.sha256 == piece.sha256:
+    # A folder gives up its manifest at any change, so there must be a draft of it.
+    if found and found.sha256 == piece.sha256 and piece.path != MANIFEST:
         return found
     return replace(piece, draft=_download(piece, drafts / key_of(piece.path)))
 

@@ -21,15 +21,23 @@ Painter = Callable[[NDArray[np.uint16]], None]  # fills (height, width) with lev
 
 _GREY = 512
 _STILL_GROUP = 10
-# Predicting one map from another costs more than it saves. CABAC halves the size of a mostly black frame.
-_X264 = "cabac=1:qp=16:ipratio=1:colorprim=bt709:transfer=bt709:colormatrix=bt709"
+# CABAC halves the size of a mostly black frame.
+_X264 = "cabac=1:colorprim=bt709:transfer=bt709:colormatrix=bt709"
+# The first frame is coded finely, and the rest so coarsely that they change nothing.
+_STILL = f"keyint={_STILL_GROUP}:qp=32:ipratio=10"
 _LIMITED_RANGE = 1
 
 
-def write_maps(path: Path, width: int, height: int, painters: Iterable[Painter], threads: int = 1) -> None:
-    """One frame per painter, drawn straight into the encoder's input. `threads` does not change the bytes."""
+def write_maps(
+    path: Path, width: int, height: int, painters: Iterable[Painter], *, sigma: float, threads: int = 1
+) -> None:
+    """One frame per painter, drawn straight into the encoder's input. `threads` does not change the bytes.
+
+    Maps with a smaller `sigma`, in pixels, are sharper, and need a finer quantiser for the same error.
+    """
+    quantiser = int(np.clip(6 + sigma / 5.5, 8, 16))
     with path.open("wb") as file:
-        _encode(file, width, height, painters, group=1, threads=threads)
+        _encode(file, width, height, painters, f"keyint=1:qp={quantiser}:ipratio=1", threads)
 
 
 def write_still(path: Path, width: int, height: int, painter: Painter, frames: int) -> None:
@@ -48,7 +56,7 @@ def write_still(path: Path, width: int, height: int, painter: Painter, frames: i
 @lru_cache(maxsize=64)
 def _still_group(width: int, height: int, painter: Painter) -> bytes:
     file = BytesIO()
-    _encode(file, width, height, [painter] + [lambda luma: None] * (_STILL_GROUP - 1), group=_STILL_GROUP)
+    _encode(file, width, height, [painter] + [lambda luma: None] * (_STILL_GROUP - 1), _STILL)
     return file.getvalue()
 
 
@@ -59,10 +67,10 @@ def _mp4(file: BinaryIO) -> Iterator[av.container.OutputContainer]:
 
 
 def _encode(
-    file: BinaryIO, width: int, height: int, painters: Iterable[Painter], group: int, threads: int = 1
+    file: BinaryIO, width: int, height: int, painters: Iterable[Painter], settings: str, threads: int = 1
 ) -> None:
     with _mp4(file) as mp4:
-        options = {"preset": "ultrafast", "x264-params": f"{_X264}:keyint={group}"}
+        options = {"preset": "ultrafast", "x264-params": f"{_X264}:{settings}"}
         stream = mp4.add_stream("libx264", FPS, options)
         stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p10le"
         codec = stream.codec_context

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from processing.core.crowd import honest
+from processing.models import Decision
+from processing.video.format import ClipFormat
+from processing.video.synthetic import Scene, render
+from tests.factories import make_clip, make_session, make_study
+
+FORMAT = ClipFormat(long_side=160, trim_ms=1500)
+SCENES = {
+    name: Scene(seed, seconds=2.2, upright=name == "tall", figures=1)
+    for seed, name in enumerate(["ant", "bee", "cow", "tall"])
+}
+FRAMES = 21  # after the trim
+
+
+@pytest.fixture(scope="session")
+def videos(tmp_path_factory):
+    paths = {upright: tmp_path_factory.mktemp("videos") / "clip.mp4" for upright in (False, True)}
+    for upright, path in paths.items():
+        render(Scene(0, 2.2, upright), path, FORMAT)
+    return paths
+
+
+@pytest.fixture
+def add_clip(videos):
+    def add(study, name, upright=False, **fields):
+        width, height = FORMAT.box(upright)
+        return make_clip(study, name, video=videos[upright], width=width, height=height, frames=66, **fields)
+
+    return add
+
+
+def watch(study, *names, use=True, worker=None):
+    """A simulated viewer of those clips. With `use` None, the filter judges the session."""
+    rng = np.random.default_rng(study.sessions.count())
+    targets = {name: SCENES.get(name, SCENES["ant"]).paths()[0] for name in names}
+    tracks = {study.clips.get(name=name): honest(target, rng) for name, target in targets.items()}
+    session = make_session(study, tracks, worker)
+    if use is not None:
+        Decision.objects.create(session=session, use=use, why="a private remark")
+    return session
+
+
+@pytest.fixture
+def study(db, add_clip):
+    study = make_study(long_side=160, views_per_clip=3, simulated=True)
+    for name, scene in SCENES.items():
+        add_clip(study, name, scene.upright, licence="CC BY 4.0", author=f"Author of {name}")
+    for number in range(3):
+        watch(study, *SCENES, worker=f"WORKER{number}")
+    return study
+
+
+def dataset_files(out):
+    files = (path for path in out.rglob("*") if path.is_file() and ".salitrace" not in path.parts)
+    return {path.relative_to(out).as_posix(): path for path in files}
+
+
+def contents(out):
+    return {name: path.read_bytes() for name, path in dataset_files(out).items()}
+
+
+def stamps(out):
+    return {name: (path.stat().st_ino, path.stat().st_mtime_ns) for name, path in dataset_files(out).items()}
