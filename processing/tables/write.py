@@ -36,8 +36,9 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) 
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """A UTF-8 file that takes the place of `path` only once it is whole."""
-    if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
-        with path.open("w", encoding="utf-8", newline="") as file:
+    if str(path).startswith(("/dev/std", "/dev/fd/")) or (path.exists() and not path.is_file()):
+        # A stream or a device cannot be replaced.
+        with path.open("a", encoding="utf-8", newline="") as file:
             yield file
         return
     path = path.resolve()

@@ -1,0 +1,57 @@
+import json
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from processing.core.metrics import KEYS, LABELS
+from processing.management.base import PlainCommand, add_jobs
+from processing.scoring.cache import default_folder
+from processing.scoring.dataset import DEFAULT_SUBSET
+from processing.scoring.evaluate import evaluate
+from processing.scoring.layout import plain_table
+from processing.tables.write import replacing
+
+
+class Command(PlainCommand):
+    help = "Score a folder of predicted saliency videos on CC, SIM, NSS and both AUCs. Needs no study."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("predictions", type=Path, help="a folder with one video per clip, named after it")
+        parser.add_argument(
+            "--dataset", type=Path, required=True, metavar="DIR", help="an export, or a public release"
+        )
+        parser.add_argument(
+            "--subset",
+            default=DEFAULT_SUBSET,
+            metavar="NAME",
+            help="public_test, private_test, test (both; the default), train, all, or a file of names",
+        )
+        parser.add_argument("--json", type=Path, metavar="FILE", help="write the result, for `leaderboard`")
+        parser.add_argument(
+            "--no-cache", action="store_true", help="neither use nor keep the scores of earlier runs"
+        )
+        add_jobs(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with self.progress("Scoring videos") as progress:
+            result = evaluate(
+                Path(options["predictions"]),
+                Path(options["dataset"]),
+                options["subset"],
+                jobs=options["jobs"],
+                cache_folder=None if options["no_cache"] else default_folder(),
+                progress=progress,
+            )
+        self.stdout.write(_table(result))
+        if options["json"]:
+            with replacing(Path(options["json"])) as file:
+                file.write(json.dumps(result, indent=1) + "\n")
+
+
+def _table(result: dict[str, Any]) -> str:
+    total = sum(result["frames"].values())
+    lines = [(name, result["frames"][name], scores) for name, scores in result["videos"].items()]
+    lines += [("Mean by video", total, result["mean"]), ("Mean by frame", total, result["mean_by_frame"])]
+    rows = [[name, str(frames), *(f"{scores[key]:.4f}" for key in KEYS)] for name, frames, scores in lines]
+    return plain_table([[f"Video ({result['subset']})", "Frames", *LABELS.values()], *rows])

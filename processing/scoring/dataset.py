@@ -1,0 +1,94 @@
+"""Where a dataset keeps its truth, and which of its videos a subset holds."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from processing.core.errors import InputError
+from processing.scoring.files import read_json, videos_in
+from processing.tables.names import Names, listed
+from processing.tables.text import read_text
+
+SPLIT_FILE = "TrainTestSplit.json"
+DEFAULT_SUBSET = "test"
+# The part, its maps and its fixations: the challenge's layout, CrowdSAL's, and one part of CrowdSAL's alone.
+_LAYOUTS = [
+    ("test", "SaliencyTest/Test", "FixationsTest/Test"),
+    ("train", "SaliencyTrain/Train", "FixationsTrain/Train"),
+    ("test", "Test/Saliency", "Test/Fixations"),
+    ("train", "Train/Saliency", "Train/Fixations"),
+    ("test", "Saliency", "Fixations"),
+]
+_HEADINGS = {"name", "names", "video", "videos", "video_name", "file", "filename"}
+
+
+@dataclass(frozen=True)
+class Truth:
+    part: str
+    maps: Path
+    fixations: Path
+
+
+def select_truth(dataset: Path, subset: str) -> dict[str, Truth]:
+    """By name, in order. `subset` is a part of the split, or a file of names."""
+    truths = _find_truth(dataset)
+    parts = _parts(dataset, truths)
+    known = Names(truths)
+    if subset in parts:
+        typed = parts[subset]
+    elif Path(subset).is_file():
+        typed = _read_names(Path(subset), known)
+    else:
+        raise InputError(f"The subset {subset!r} is neither a file of names nor one of: {', '.join(parts)}.")
+    if not typed:
+        filled = ", ".join(part for part, names in parts.items() if names)
+        raise InputError(f"The subset {subset!r} has no videos. Give --subset with one of: {filled}.")
+    found = {name: known.find(name) for name in typed}
+    if lacking := [name for name, match in found.items() if match is None]:
+        raise InputError(
+            f"{dataset} has no maps for {len(lacking)} of the subset's videos: {listed(lacking)}."
+        )
+    return {name: truths[name] for name in sorted(filter(None, found.values()))}
+
+
+def _find_truth(dataset: Path) -> dict[str, Truth]:
+    if not dataset.is_dir():
+        raise InputError(f"{dataset} is not a folder.")
+    truths: dict[str, Truth] = {}
+    for part, maps, fixations in _LAYOUTS:
+        for name, paths in videos_in(dataset / maps).items() if (dataset / maps).is_dir() else ():
+            flat = dataset / fixations / f"{name}.json"
+            file = flat if flat.is_file() else dataset / fixations / name / "fixations.json"
+            truths.setdefault(name, Truth(part, paths[0], file))
+    if not truths:
+        raise InputError(
+            f"{dataset} is not a dataset: it has no videos in SaliencyTest/Test or Test/Saliency."
+        )
+    return truths
+
+
+def _parts(dataset: Path, truths: dict[str, Truth]) -> dict[str, list[str]]:
+    if not (dataset / SPLIT_FILE).is_file():
+        parts = {part: [name for name in truths if truths[name].part == part] for part in ("train", "test")}
+    else:
+        parts = read_json(dataset / SPLIT_FILE)
+        if not (isinstance(parts, dict) and all(map(_is_names, parts.values()))):
+            raise InputError(f"{dataset / SPLIT_FILE} must hold a list of names for each part.")
+        parts.setdefault("test", parts.get("public_test", []) + parts.get("private_test", []))
+    return {"all": [name for names in parts.values() for name in names]} | parts
+
+
+def _is_names(content: object) -> bool:
+    return isinstance(content, list) and all(isinstance(name, str) for name in content)
+
+
+def _read_names(path: Path, known: Names) -> list[str]:
+    """A JSON list, or one name a line, perhaps with a heading and # comments."""
+    if path.suffix.lower() == ".json":
+        if not _is_names(names := read_json(path)):
+            raise InputError(f'{path} must hold a list of names, such as ["a", "b"].')
+        return names
+    lines = [line.strip() for line in read_text(path).splitlines()]
+    names = [line if known.find(line) else line.strip(',;"\t ') for line in lines]
+    names = [name for name in names if known.find(name) or (name and not name.startswith("#"))]
+    has_heading = names and not known.find(names[0]) and names[0].casefold() in _HEADINGS
+    return names[1:] if has_heading else names
