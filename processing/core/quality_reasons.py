@@ -19,15 +19,23 @@ REASONS = {
     "playback": "Poor or interrupted playback",
     "truth": "Did not follow the verification clips",
     "agreement": "Agrees with other viewers little more than chance would",
-    "lapse": "Stopped following for part of the session",
+    "repeated": "The same movements on every clip",
+    "timing": "Does not move when other viewers do",
+    "lapse": "Stopped following for part of the time",
     "thin": "Too little evidence yet",
 }
 
+# The keys of a verdict's scores that people read. From "agreement" on, 0 is chance and 1 is typical.
 SCORES = {
     "views": "Views",
     "dropped_views": "Views dropped",
     "movement": "Movements a second",
-    "agreement": "Agreement with other viewers (0 is chance, 1 is typical)",
-    "weakest": "Agreement on the weakest part of the session",
-    "truth": "Agreement with the truth (0 is chance, 1 is typical)",
+    "wrong_answers": "Wrong answers",
+    "agreement": "Agreement with other viewers",
+    "weakest": "Agreement on the weakest third of the clips",
+    "last": "Agreement on the last clips",
+    "ending": "Agreement at the ends of clips",
+    "timing": "Moving when others do",
+    "variety": "Variety from clip to clip",
+    "truth": "Agreement with the truth",
 }

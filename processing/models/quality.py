@@ -55,12 +55,23 @@ class Decision(models.Model):
 
 
 class ViewScore(models.Model):
+    """Small rows that hold all that judging needs of a view, so that each track is decoded once."""
+
     view = models.OneToOneField("collector.View", models.CASCADE, primary_key=True, related_name="score")
-    path = models.BinaryField(
-        help_text="The track at a low rate, so that scoring a clip decodes no track twice."
-    )
+    session = models.ForeignKey("collector.Session", models.CASCADE, related_name="view_scores")
+    clip = models.ForeignKey("collector.Clip", models.CASCADE, related_name="view_scores")
+    position = models.PositiveIntegerField(default=0)
+    basis = models.CharField(max_length=16, help_text="A digest of the settings behind `path`.")
+    finished = models.BooleanField(default=True, help_text="Whether its session was, when it was measured.")
+    path = models.BinaryField(help_text="See processing.core.quality_views.")
+
     movement = models.FloatField(null=True, help_text="Cursor movements a second. Empty for eye data.")
-    outside = models.FloatField(help_text="Share of the time outside the picture.")
+    outside = models.FloatField(default=0, help_text="Share of the time outside the picture.")
+    dropped = models.FloatField(default=0, help_text="Share of the frames that were not shown.")
+    pauses = models.PositiveIntegerField(default=0)
+    reloaded = models.BooleanField(default=False, help_text="It was started, and then watched anew.")
+    answer = models.PositiveSmallIntegerField(null=True)
+
     agreement = models.FloatField(null=True, help_text="With the other viewers: 0 is chance, 1 is typical.")
     truth = models.FloatField(null=True, help_text="Likewise, with the clip's truth.")
     copy_of = models.BigIntegerField(null=True, help_text="The earlier session that has the same track.")
@@ -74,12 +85,38 @@ class ClipStats(models.Model):
     clip = models.OneToOneField("collector.Clip", models.CASCADE, primary_key=True, related_name="stats")
     views = models.PositiveIntegerField(default=0, help_text="The counted views behind `reliability`.")
     reliability = models.FloatField(null=True, help_text="Split-half CC with the Spearman–Brown correction.")
+    basis = models.CharField(max_length=16, help_text="A digest of those views and of the settings.")
 
     class Meta:
         verbose_name_plural = "clip stats"
 
     def __str__(self) -> str:
         return f"reliability {self.reliability} from {self.views} views"
+
+
+class ClipComparison(models.Model):
+    """The comparison of a clip's views with each other, kept until they change."""
+
+    clip = models.OneToOneField("collector.Clip", models.CASCADE, primary_key=True, related_name="comparison")
+    basis = models.CharField(max_length=16, help_text="A digest of the views, the truth and the settings.")
+    views = models.BinaryField(help_text="Records: see processing.quality.comparing.")
+    backdrop = models.BinaryField(help_text="See processing.core.quality_agreement.")
+
+    def __str__(self) -> str:
+        return self.basis
+
+
+class Judged(models.Model):
+    """The state of a study when its verdicts were last brought up to date."""
+
+    study = models.OneToOneField("collector.Study", models.CASCADE, primary_key=True, related_name="judged")
+    basis = models.CharField(max_length=16, help_text="A digest of all that verdicts depend on.")
+    wanted = models.BigIntegerField(default=0, help_text="The sum of the clips' `wanted` afterwards.")
+    norms = models.JSONField(default=dict, help_text="By score: the middle and deviation of those who tried.")
+    rest_until = models.DateTimeField(help_text="The background job does not start again before this.")
+
+    def __str__(self) -> str:
+        return self.basis
 
 
 def with_status(sessions: "models.QuerySet[Session]") -> "models.QuerySet[Session]":

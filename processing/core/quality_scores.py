@@ -1,0 +1,95 @@
+"""A session's scores, and the thresholds that the study's own sessions give for them.
+
+Every score is 0 by chance and about 1 for a typical viewer.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from processing.core.quality_agreement import ASPECTS, peers
+
+Scores = Mapping[str, float]
+
+# A threshold is at most this share of the study's `min_agreement`. Parts of a session vary more.
+CEILINGS = {
+    "agreement": 1,
+    "truth": 0.7,
+    "weakest": 0.7,
+    "last": 0.7,
+    "ending": 0.7,
+    "timing": 0.6,
+    "variety": 0.6,
+}
+DEVIATIONS = 3
+LEAST_DEVIATION = 0.25  # of a single view: a few sessions can be alike by luck
+LEAST_PEERS = 4
+LEAST_VIEWS = 3
+LEAST_RUN = 4
+OPENING = 24  # moments
+
+
+def openings(paths: NDArray) -> NDArray[np.float16]:
+    """The shape of each path's start, as a unit vector, or zeros if it rests or is unknown."""
+    start = np.zeros((len(paths), OPENING, 2), np.float32)
+    start[:, : paths.shape[1]] = paths[:, :OPENING] - paths[:, :OPENING].mean(axis=1, keepdims=True)
+    flat = np.nan_to_num(start).reshape(len(paths), -1)
+    return (flat / np.linalg.norm(flat, axis=1, keepdims=True).clip(1e-3)).astype(np.float16)
+
+
+def session_scores(gains: NDArray, typical: NDArray, starts: NDArray) -> dict[str, float]:
+    """From its views in order: their gains and their clips' typical gains, by ASPECTS, and openings.
+
+    Gains are summed before they are divided, so a clip that tells little apart weighs little.
+    """
+    known = ~np.isnan(gains + typical)
+    sums = zip(ASPECTS, *(np.where(known, values, 0).sum(axis=0) for values in (gains, typical)), strict=True)
+    scores = {aspect: gain / usual for aspect, gain, usual in sums if usual}
+    gain, usual = gains[known[:, 0], 0], typical[known[:, 0], 0]
+    if len(gain) < 2 * LEAST_VIEWS:  # too few to judge by their parts
+        scores = {name: score for name, score in scores.items() if name in ("agreement", "truth")}
+    else:
+        lowest = np.argsort(gain / usual, kind="stable")[: max(LEAST_VIEWS, round(len(gain) / 3))]
+        scores["weakest"] = gain[lowest].sum() / usual[lowest].sum()
+        scores["last"] = (gain[::-1].cumsum() / usual[::-1].cumsum())[LEAST_RUN - 1 :].min()
+    if len(starts) >= 2 * LEAST_VIEWS:
+        scores["variety"] = 1 - np.vecdot(starts[1:], starts[:-1], dtype=np.float64).mean()
+    counts = {f"{aspect}_views": int(n) for aspect, n in zip(ASPECTS, known.sum(axis=0), strict=True)}
+    return {name: round(float(score), 2) + 0.0 for name, score in scores.items()} | counts
+
+
+def evidence(scores: Scores, name: str) -> float:
+    """The number of views behind one score."""
+    return scores["views" if name == "variety" else f"{name if name in ASPECTS else 'agreement'}_views"]
+
+
+@dataclass(frozen=True)
+class Norm:
+    """One score among the sessions of the study that tried."""
+
+    middle: float
+    deviation: float
+    views: float
+
+    def threshold(self, views: float, ceiling: float) -> float:
+        """To fall below it, a session must be both close to chance and far from its peers."""
+        deviation = self.deviation * math.sqrt(max(1, self.views / views))
+        return round(min(ceiling * self.middle, self.middle - DEVIATIONS * deviation), 2)
+
+
+def norms(sessions: Sequence[Scores]) -> dict[str, Norm]:
+    """A score has no norm, and so excludes nobody, until enough sessions clearly beat chance on it."""
+    found = {}
+    for name in CEILINGS:
+        scored = [scores for scores in sessions if name in scores]
+        tried = peers(np.array([scores[name] for scores in scored], float))
+        if len(tried) < LEAST_PEERS or (middle := float(np.median(tried))) < 1 / 3:
+            continue
+        views = float(np.median([evidence(scores, name) for scores in scored]))
+        deviation = max(1.4826 * float(np.median(np.abs(tried - middle))), LEAST_DEVIATION / math.sqrt(views))
+        # The deviation of a few sessions is itself uncertain.
+        found[name] = Norm(middle, deviation * (1 + 3 / len(tried)), views)
+    return found

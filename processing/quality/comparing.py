@@ -1,0 +1,70 @@
+"""Step 2: compare the views of each clip whose views have changed, into a ClipComparison."""
+
+import io
+from collections.abc import Iterator
+
+import numpy as np
+from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models.functions import Length
+from numpy.typing import NDArray
+
+from collector import tracks
+from collector.models import Clip, Reference, Study
+from processing.core.parallel import parallel_map
+from processing.core.quality_clip import ClipViews, compare, records
+from processing.core.quality_grid import sides
+from processing.core.quality_views import measure, stack
+from processing.models import ClipComparison, ViewScore
+from processing.quality import measuring, rows
+
+
+def truth_by_clip(study: Study) -> dict[int, tuple[int, ...]]:
+    """Truth on main clips judges nobody, so that it stays a fair test of the result."""
+    truth = Reference.objects.filter(clip__study=study, clip__role=Clip.Role.VERIFICATION)
+    return rows.by_clip(truth, size=Sum(Length("track")))
+
+
+def compare_clips(study: Study, jobs: int, progress: rows.Progress) -> None:
+    views = rows.by_clip(
+        ViewScore.objects.filter(clip__study=study), done=Count("pk", filter=Q(finished=True))
+    )
+    truth = truth_by_clip(study)
+    bases = {pk: rows.digest(measuring.basis(study), views[pk], truth.get(pk)) for pk in views}
+    stored = ClipComparison.objects.filter(clip__study=study)
+    current = {pk for pk, basis in stored.values_list("pk", "basis") if bases.get(pk) == basis}
+    stored.filter(pk__in=set(stored.values_list("pk", flat=True)) - set(bases)).delete()
+    stale = [clip for clip in study.clips.all() if clip.pk in bases and clip.pk not in current]
+    loaded = (found for clip in stale if (found := _load(study, clip, clip.pk in truth)))
+    results = parallel_map(compare, loaded, rows.jobs_for(len(stale), jobs))
+    for done, (clip, (compared, backdrop)) in enumerate(results, 1):
+        row = ClipComparison(clip_id=clip.key, basis=bases[clip.key], views=_pack(compared))
+        row.backdrop = b"" if backdrop is None else _pack(backdrop)
+        rows.store(study, [row])
+        progress(done, len(stale))
+
+
+def _load(study: Study, clip: Clip, with_truth: bool) -> ClipViews | None:
+    scores = clip.view_scores.filter(basis=measuring.basis(study)).order_by(*rows.SESSION_ORDER)
+    views = list(scores.values_list("pk", "session_id", "position", "finished", "path"))
+    if not views:
+        return None
+    blobs = clip.references.order_by("observer").values_list("track", flat=True) if with_truth else []
+    truth = [measure(tracks.decode(blob), clip.duration_ms, study.trim_ms, 0).path for blob in blobs]
+    return ClipViews(clip.pk, records(views), sides(clip.width, clip.height), stack(truth) if truth else None)
+
+
+def comparisons(study: Study) -> QuerySet[ClipComparison]:
+    return ClipComparison.objects.filter(clip__study=study, clip__withdrawn=False).order_by("pk")
+
+
+def arrays(study: Study, field: str) -> Iterator[NDArray]:
+    """The stored `views` or `backdrop` of each clip that is evidence, a few clips in memory at a time."""
+    for ids in rows.batches(list(comparisons(study).values_list("pk", flat=True)), 20):
+        blobs = ClipComparison.objects.filter(pk__in=ids).order_by("pk").values_list(field, flat=True)
+        yield from (np.load(io.BytesIO(blob)) for blob in blobs if blob)
+
+
+def _pack(array: NDArray) -> bytes:
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()

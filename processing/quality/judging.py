@@ -1,0 +1,31 @@
+"""Step 4: thresholds from the study's own sessions, and each session's verdict."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from collector.models import Study
+from processing.core.quality_scores import Norm, Scores, norms
+from processing.core.quality_verdict import Judgement, judge
+from processing.models import Verdict
+from processing.quality import rows
+
+
+def study_norms(scores: Mapping[int, Scores]) -> dict[str, Norm]:
+    return norms([own for own in scores.values() if not (own["abandoned"] or own["copied_views"])])
+
+
+def judgements(study: Study, scores: Mapping[int, Scores], found: Mapping[str, Norm]) -> dict[int, Judgement]:
+    return {pk: judge(own, found, study.min_agreement, study.max_wrong_answers) for pk, own in scores.items()}
+
+
+def store_verdicts(study: Study, scores: Mapping[int, Scores], found: Mapping[str, Norm]) -> None:
+    """Writes only those that have changed."""
+    new = {
+        pk: {"session_id": pk, "scores": scores[pk], **asdict(judgement)}
+        for pk, judgement in judgements(study, scores, found).items()
+    }
+    stored = Verdict.objects.filter(session__study=study)
+    old = {verdict["session_id"]: verdict for verdict in stored.values()}
+    rows.store(study, [Verdict(**verdict) for pk, verdict in new.items() if old.get(pk) != verdict])
+    for ids in rows.batches(old.keys() - new.keys()):  # they were abandoned, and are open again
+        stored.filter(pk__in=ids).delete()

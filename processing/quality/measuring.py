@@ -1,0 +1,52 @@
+"""Step 1: decode each new track once, into a ViewScore."""
+
+from collections.abc import Iterator
+
+from django.db.models import F, Q
+
+from collector import tracks
+from collector.models import Session, Study, View
+from processing.core.fixations import FPS
+from processing.core.quality_views import measure
+from processing.models import ViewScore
+from processing.quality import rows
+
+_BATCH = 200
+
+
+def basis(study: Study) -> str:
+    return rows.digest(study.shift_ms, study.trim_ms)
+
+
+def measure_views(study: Study, progress: rows.Progress) -> None:
+    # A session that was abandoned may have been taken up again, and its last question answered.
+    current = Q(score__basis=basis(study)) & (Q(score__finished=True) | Q(session__state="abandoned"))
+    stale = View.objects.filter(session__in=rows.ended(study)).exclude(current)
+    batches = list(rows.batches(stale.order_by("pk").values_list("pk", flat=True), _BATCH))
+    for done, ids in enumerate(batches, 1):
+        rows.store(study, list(_scores(study, ids)))
+        progress(done, len(batches))
+
+
+def _scores(study: Study, ids: list[int]) -> Iterator[ViewScore]:
+    views = View.objects.filter(pk__in=ids).defer("screen", "created_at")
+    key = basis(study)
+    for view in views.annotate(frames=F("clip__frames"), state=F("session__state")):
+        duration_ms = view.frames * 1000 / FPS
+        measures = measure(tracks.decode(view.track), duration_ms, study.trim_ms, view.shift_ms(study))
+        yield ViewScore(
+            view_id=view.pk,
+            session_id=view.session_id,
+            clip_id=view.clip_id,
+            position=view.position,
+            answer=view.answer,
+            basis=key,
+            finished=view.state == Session.State.FINISHED,
+            path=measures.path,
+            movement=None if view.gaze else measures.movement,
+            outside=measures.outside,
+            dropped=min(1, view.dropped_frames / view.frames),
+            # A pause before the first frame, such as a refused play(), spoils nothing.
+            pauses=sum(pause["t_ms"] > 0 for pause in view.interruptions),
+            reloaded=any(pause["kind"] == "reload" for pause in view.interruptions),
+        )

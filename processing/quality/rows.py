@@ -1,0 +1,83 @@
+"""Reading and writing the filter's rows in bulk."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import transaction
+from django.db.models import Count, F, Model, QuerySet, Sum
+
+from collector import assignment
+from collector.models import Session, Study
+
+Item = TypeVar("Item")
+Progress = Callable[[int, int], None]
+
+BATCH = 500
+VERSION = 1  # of the scoring: a new one makes all that is stored stale
+# Judged in order of finishing. Those who gave up come last, so that they are nobody's original.
+SESSION_ORDER = (F("session__finished_at").asc(nulls_last=True), "session_id")
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr((VERSION, parts)).encode()).hexdigest()[:16]
+
+
+def membership() -> dict[str, Any]:
+    """Aggregates that change when a set of rows does. Ids are never used twice."""
+    return {"members": Count("pk"), "id_sum": Sum("pk"), "square_sum": Sum(F("pk") * F("pk"))}
+
+
+def by_clip(rows: QuerySet[Any], **more: Any) -> dict[int, tuple[Any, ...]]:
+    """For each clip, the `membership` of its rows, which starts with their number."""
+    found = rows.order_by().values_list("clip_id").annotate(**membership(), **more)
+    return {row[0]: row[1:] for row in found}
+
+
+def ended(study: Study) -> QuerySet[Session]:
+    """The sessions that get a verdict."""
+    sessions = Session.objects.filter(study=study).exclude(kind=Session.Kind.PREVIEW)
+    gave_up = sessions.filter(state=Session.State.ABANDONED, clip_count__gt=0)
+    return sessions.filter(state=Session.State.FINISHED) | gave_up
+
+
+def batches(items: Iterable[Item], size: int = BATCH) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def store(study: Study, rows: Sequence[Model]) -> None:
+    """Insert or replace rows whose key is their parent's. Those whose parent was erased meanwhile are skipped."""
+    for batch in batches(rows):
+        model: Any = type(batch[0])
+        key = model._meta.pk
+        fields = [field.name for field in model._meta.concrete_fields if field != key]
+        with transaction.atomic():
+            assignment.lock(study.pk)
+            parents = key.related_model.objects.filter(pk__in=[row.pk for row in batch])
+            alive = set(parents.values_list("pk", flat=True))
+            kept = [row for row in batch if row.pk in alive]
+            model.objects.bulk_create(
+                kept, update_conflicts=True, unique_fields=[key.name], update_fields=fields
+            )
+
+
+def assign(study: Study, rows: QuerySet[Any], field: str, values: Iterable[tuple[int, Any]]) -> None:
+    """Set one field from (id, value) pairs. Values repeat, so this is far quicker than `bulk_update`."""
+    by_value = defaultdict(list)
+    for pk, value in values:
+        by_value[value].append(pk)
+    updates = ((value, ids) for value, all_ids in by_value.items() for ids in batches(all_ids))
+    for group in batches(updates, 20):
+        with transaction.atomic():
+            assignment.lock(study.pk)
+            for value, ids in group:
+                rows.filter(pk__in=ids).update(**{field: value})
+
+
+def jobs_for(clips: int, jobs: int) -> int:
+    """A few clips are done before other processes would have started."""
+    return jobs if clips >= 100 else 1

@@ -1,0 +1,98 @@
+"""Step 3: set each view against chance, and gather each session's scores.
+
+Chance comes from all clips, so this step covers the whole study. It reads one row per clip.
+"""
+
+from typing import Any
+
+import numpy as np
+from django.db.models import Avg, Case, Count, F, Q, Value, When
+from numpy.typing import NDArray
+
+from collector.models import Clip, Session, Study
+from processing.core.quality_agreement import ASPECTS, CELLS
+from processing.core.quality_clip import GAINS, against_chance
+from processing.core.quality_scores import session_scores
+from processing.models import ViewScore
+from processing.quality import comparing, rows
+
+VIEW_SETTINGS = ("min_movement_rate", "max_outside", "max_dropped_frames", "max_interruptions")
+
+
+def flaw(study: Study) -> Case:
+    """Why a ViewScore's view is dropped under the study's settings."""
+    return Case(
+        When(copy_of__isnull=False, then=Value("copied")),
+        When(Q(reloaded=True) | Q(pauses__gt=study.max_interruptions), then=Value("interrupted")),
+        When(dropped__gt=study.max_dropped_frames, then=Value("dropped")),
+        When(movement__lt=study.min_movement_rate, then=Value("still")),
+        When(outside__gt=study.max_outside, then=Value("outside")),
+        default=Value(""),
+    )
+
+
+def tallies(study: Study) -> dict[int, dict[str, Any]]:
+    """For each session with views: how many it has, how many are flawed, and its answers."""
+    asked = Q(clip__role=Clip.Role.VERIFICATION, clip__question__gt="", answer__isnull=False)
+    scores = ViewScore.objects.filter(clip__study=study, clip__withdrawn=False).alias(now=flaw(study))
+    found = scores.values("session_id").annotate(
+        views=Count("pk"),
+        dropped_views=Count("pk", filter=~Q(now="")),
+        copied_views=Count("copy_of"),
+        inactive_views=Count("pk", filter=Q(now__in=("still", "outside"))),
+        questions=Count("pk", filter=asked),
+        wrong_answers=Count("pk", filter=asked & ~Q(answer=F("clip__answer"))),
+        pace=Avg("movement"),
+    )
+    tallied: dict[int, dict[str, Any]] = {row["session_id"]: dict(row) for row in found}
+    for tally in tallied.values():
+        del tally["session_id"]
+        if (pace := tally.pop("pace")) is not None:
+            tally["movement"] = round(pace, 1)
+    return tallied
+
+
+def score_sessions(study: Study) -> dict[int, dict[str, Any]]:
+    """The scores of each session that has ended. Also brings the scores and flaws of views up to date."""
+    gains = _gains(study)
+    _store_views(study, gains)
+    gains = gains[np.lexsort((gains["view"], gains["position"], gains["session"]))]
+    ids, starts = np.unique(gains["session"], return_index=True)
+    views_of = dict(zip(ids.tolist(), np.split(gains, starts)[1:], strict=True))
+    tallied = tallies(study)
+    names = ("views", "dropped_views", "copied_views", "inactive_views", "questions", "wrong_answers")
+    scores = {}
+    for pk, state, checks in rows.ended(study).values_list("pk", "state", "checks"):
+        views, heard = views_of.get(pk, gains[:0]), checks.get("sound_halfway")
+        scores[pk] = {
+            **tallied.get(pk, dict.fromkeys(names, 0)),
+            **session_scores(views["gain"], views["typical"], views["opening"]),
+            "abandoned": state == Session.State.ABANDONED,
+            "sound_failed": bool(heard) and not any(heard),
+        }
+    return scores
+
+
+def _gains(study: Study) -> NDArray:
+    backdrop, clips = np.zeros((CELLS, CELLS)), 0
+    for part in comparing.arrays(study, "backdrop"):
+        backdrop, clips = backdrop + part, clips + 1
+    backdrop /= max(clips, 1)
+    found = [against_chance(views, backdrop) for views in comparing.arrays(study, "views")]
+    return np.concatenate([np.zeros(0, GAINS), *found])
+
+
+def _store_views(study: Study, gains: NDArray) -> None:
+    """Writes only what has changed."""
+    scores = ViewScore.objects.filter(clip__study=study)
+    shares = (gains["gain"].astype(float) / gains["typical"]).round(2)
+    columns = {name: shares[:, ASPECTS.index(name)] for name in ("agreement", "truth")}
+    columns["copy_of"] = np.where(gains["copy_of"], gains["copy_of"], np.nan)
+    stored = np.array(list(scores.values_list("pk", *columns)), float).reshape(-1, 1 + len(columns))
+    ids, here, there = np.intersect1d(gains["view"], stored[:, 0].astype(int), return_indices=True)
+    for (name, values), old in zip(columns.items(), stored[there, 1:].T, strict=True):
+        changed = ~np.isclose(values[here], old, rtol=0, equal_nan=True)
+        new = [None if np.isnan(value) else value for value in values[here][changed].tolist()]
+        rows.assign(study, ViewScore.objects.all(), name, zip(ids[changed].tolist(), new, strict=True))
+    moved = scores.annotate(now=flaw(study)).exclude(flaw=F("now"))
+    rows.assign(study, ViewScore.objects.all(), "flaw", moved.values_list("pk", "now"))

@@ -1,0 +1,94 @@
+"""Keeps verdicts, the views that count, and each clip's reliability up to date.
+
+Each step stores a digest of what it read with what it wrote. So it redoes only what has changed, is safe
+to repeat after a kill, and ends the same whatever the order in which the data came.
+"""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import timedelta
+
+from django.db.models import Count, Max, Sum
+from django.utils import timezone
+
+from collector.models import Clip, Session, Study, View
+from collector.models.quality_settings import QualitySettings
+from processing.models import ClipComparison, ClipStats, Decision, Judged, ViewScore
+from processing.quality import comparing, judging, measuring, places, rows, scoring, stopping
+
+# The background job rests nine times as long as it worked, so it takes a tenth of one core.
+_REST, _LONGEST_REST = 9, timedelta(minutes=2)
+_SETTINGS = [*(field.name for field in QualitySettings._meta.fields), "views_per_clip", "sigma"]
+
+
+def update_verdicts(
+    study: Study, *, force: bool = False, jobs: int = 1, progress: rows.Progress | None = None
+) -> None:
+    """With `force`, everything is computed again from the raw tracks."""
+    start, basis = timezone.now(), _basis(study)
+    if force:
+        Judged.objects.filter(study=study).update(basis="")
+        for model in (ViewScore, ClipComparison, ClipStats):
+            model.objects.filter(clip__study=study).update(basis="")
+    if _is_current(study, basis):
+        return
+    # A run that is killed leaves a mix, even if the study then changes back to what was last judged.
+    Judged.objects.filter(study=study).update(basis="")
+    measuring.measure_views(study, _stage(progress, 0, 60))
+    comparing.compare_clips(study, jobs, _stage(progress, 60, 80))
+    scores = scoring.score_sessions(study)
+    norms = judging.study_norms(scores)
+    judging.store_verdicts(study, scores, norms)
+    places.recount(study)
+    stopping.estimate_clips(study, jobs, _stage(progress, 85, 100))
+    stopping.set_wanted(study)
+    end = timezone.now()
+    judged = Judged(study=study, basis=basis, wanted=_wanted(study))
+    judged.norms = {name: asdict(norm) for name, norm in norms.items()}
+    judged.rest_until = end + min(_REST * (end - start), _LONGEST_REST)
+    rows.store(study, [judged])
+
+
+def stale_studies() -> Iterator[Study]:
+    """Those that the background job should judge now."""
+    for study in Study.objects.exclude(judged__rest_until__gt=timezone.now()):
+        if not _is_current(study, _basis(study)):
+            yield study
+
+
+def judge_study(study_id: int) -> None:
+    for study in Study.objects.filter(pk=study_id):
+        update_verdicts(study)
+
+
+def _basis(study: Study) -> str:
+    """A digest of all that the results depend on, from aggregates that read no track of a view."""
+    sessions, clips = rows.ended(study), study.clips.filter(withdrawn=False)
+    imported = View.objects.filter(session__study=study, session__kind=Session.Kind.IMPORTED)
+    questions = (
+        clips.filter(role=Clip.Role.VERIFICATION).order_by("pk").values_list("pk", "question", "answer")
+    )
+    return rows.digest(
+        measuring.basis(study),
+        [float(getattr(study, name)) for name in _SETTINGS],
+        list(sessions.order_by("state").values_list("state").annotate(Sum("step"), **rows.membership())),
+        imported.aggregate(**rows.membership()),
+        clips.aggregate(**rows.membership()),
+        list(questions),
+        sorted(comparing.truth_by_clip(study).items()),
+        Decision.objects.filter(session__study=study).aggregate(Count("pk"), Max("at")),
+    )
+
+
+def _wanted(study: Study) -> int:
+    return study.clips.aggregate(total=Sum("wanted", default=0))["total"]
+
+
+def _is_current(study: Study, basis: str) -> bool:
+    # Saving a study can reset its clips' `wanted`, and then be undone.
+    return Judged.objects.filter(study=study, basis=basis, wanted=_wanted(study)).exists()
+
+
+def _stage(progress: rows.Progress | None, start: int, end: int) -> rows.Progress:
+    """Reports one step as its part of a hundred."""
+    return lambda done, total: progress(start + (end - start) * done // total, 100) if progress else None
