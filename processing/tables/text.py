@@ -12,7 +12,7 @@ MAX_SMALL_BYTES = 64 << 20
 
 
 def text_blocks(path: Path, progress: Callable[[int, int], None] | None = None) -> Iterator[str]:
-    """UTF-8, or UTF-16 with a byte-order mark. `progress` gets the bytes read and the file's size."""
+    """UTF-8, or UTF-16 with a byte-order mark. `progress` gets the MB read and the file's size."""
     try:
         yield from webencodings.iter_decode(_byte_blocks(path, progress), "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:
@@ -35,5 +35,5 @@ def _byte_blocks(path: Path, progress: Callable[[int, int], None] | None) -> Ite
         while block := file.read(BLOCK_BYTES):
             done += len(block)
             if progress:
-                progress(done, size)
+                progress(done >> 20, size >> 20)
             yield block

@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from collector.models import Study
+from processing.management.study import StudyCommand
+from processing.tracks.exporting import export_tracks
+
+
+class Command(StudyCommand):
+    help = "Write the raw tracks under pseudonyms, in the form that import_tracks reads."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a CSV file")
+        parser.add_argument(
+            "--counted", action="store_true", help="only the views that go into the dataset (default: all)"
+        )
+
+    def run(self, study: Study, **options: Any) -> None:
+        if options["counted"]:
+            from processing.quality.verdicts import update_verdicts
+
+            update_verdicts(study)
+        out = Path(options["out"])
+        with self.progress("Writing sessions") as progress:
+            summary = export_tracks(study, out, counted_only=options["counted"], progress=progress)
+        kind = "simulated tracks" if study.simulated else "tracks"
+        self.stdout.write(f"Wrote {summary.views:,} {kind} with {summary.samples:,} samples to {out}.")

@@ -1,0 +1,22 @@
+"""The table of tracks, which `export_tracks` writes and `import_tracks` reads.
+
+Times are on the source's clock and positions in its pixels, since that is the video that others know.
+"""
+
+import re
+
+from collector.models import Clip
+
+HEADER = ("participant", "video", "t_ms", "x", "y", "gaze", "finished", "simulated")
+# A browser's positions are ten-thousandths of the picture, so four decimals of a pixel hold them exactly.
+DECIMALS = 4
+_PSEUDONYM = re.compile(r"p[0-9a-f]{12}(-[0-9]{1,3})?")
+
+
+def grid(clip: Clip) -> tuple[int, int]:
+    """Steps across the picture's width and height."""
+    return clip.source_width * 10**DECIMALS, clip.source_height * 10**DECIMALS
+
+
+def is_pseudonym(name: str) -> bool:
+    return bool(_PSEUDONYM.fullmatch(name))

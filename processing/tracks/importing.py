@@ -1,0 +1,93 @@
+"""Cursor or gaze data that was recorded elsewhere."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from collector.models import Study
+from processing.core.errors import InputError
+from processing.tables.names import listed
+from processing.tracks.parsing import Parser, TableView
+from processing.tracks.plausibility import Tally
+from processing.tracks.staging import scratch_file, stage
+from processing.tracks.storing import Store
+
+
+@dataclass(frozen=True)
+class Summary:
+    views: list[TableView]  # all that the study now has of the table
+    added: int
+    replaced: int
+    reference: bool
+    simulated: bool
+    tally: Tally
+    unknown: Counter[str]  # skipped rows, by video
+
+    def lines(self) -> list[str]:
+        return [*self._counts(), *self._kinds(), *self._losses()]
+
+    def _counts(self) -> Iterator[str]:
+        people, clips = {view.participant for view in self.views}, {view.clip.pk for view in self.views}
+        rows = _some(self.tally.rows, "row")
+        yield f"Read {rows}: {_some(len(people), 'participant')} on {_some(len(clips), 'clip')}."
+        yield f"Imported {_some(self.added, 'new track')}{' as eye-tracking truth' * self.reference}."
+        if self.replaced:
+            yield f"Replaced {_some(self.replaced, 'track')}."
+        if same := len(self.views) - self.added - self.replaced:
+            yield f"Already in the study: {_some(same, 'track')}."
+
+    def _kinds(self) -> Iterator[str]:
+        gaze = sum(view.gaze for view in self.views)
+        if self.simulated:
+            yield "These tracks are simulated, and the study is marked so."
+        if gaze and not self.reference:
+            yield f"Eye data, with no shift and no movement rule: {_some(gaze, 'track')}."
+        if cursor := len(self.views) - gaze:
+            yield (
+                f"Cursor data, to which the shift and the movement rule apply: {_some(cursor, 'track')}. "
+                "An eye tracker's samples need --gaze."
+            )
+
+    def _losses(self) -> Iterator[str]:
+        tally = self.tally
+        if lost := tally.rows - tally.seen:
+            yield f"Without a position, and so marked as lost: {_some(lost, 'row')}."
+        if tally.outside:
+            share = tally.outside / tally.rows
+            yield f"Outside the picture, and so in no map: {_some(tally.outside, 'row')} ({share:.1%})."
+        if tally.reshaped:
+            yield "--size has another shape than the source, so positions were stretched to fit it."
+        if tally.apart:
+            yield f"Left out, as wholly before or after the clip: {_some(tally.apart, 'track')}."
+        if self.unknown:
+            rows = _some(self.unknown.total(), "row")
+            yield f"Left out {rows} of videos that the study lacks: {listed(sorted(self.unknown))}."
+
+
+def import_tracks(
+    study: Study,
+    path: Path,
+    *,
+    reference: bool = False,
+    size: tuple[int, int] | None = None,
+    gaze: bool = False,
+    skip_unknown: bool = False,
+    replace: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> Summary:
+    """All of the table or, with an InputError or a Refusal, none of it."""
+    parser = Parser(path, {clip.name: clip for clip in study.clips.all()}, size, gaze or reference)
+    with scratch_file() as blobs:
+        staged, tally = stage(parser, blobs, skip_unknown, progress)
+        simulated = bool(parser.simulated)
+        if simulated and reference:
+            raise InputError(f"{path.name} holds simulated tracks, which cannot be eye-tracking truth.")
+        added, replaced = Store(study, path, reference, simulated, replace).save(staged)
+    return Summary(
+        [track.view for track in staged], added, replaced, reference, simulated, tally, parser.unknown
+    )
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
