@@ -25,7 +25,8 @@ class _Axis:
         self.tile = min(max(int(sigma * _TILE_SIGMAS), _NODES), _LARGEST_TILE, length)
         self.starts = np.minimum(np.arange(0, length, self.tile), length - self.tile)
         # Chebyshev's spacing, rounded to pixels: in a tile of five, every pixel is a node.
-        nodes = np.unique(np.rint((1 - np.cos(np.linspace(0, np.pi, _NODES))) / 2 * (self.tile - 1)))
+        spacing = (1 - np.cos(np.linspace(0, np.pi, _NODES))) / 2
+        nodes = np.array(sorted(set(np.rint(spacing * (self.tile - 1)))))
         self.nodes = len(nodes)
         at_pixels, at_nodes = (np.vander(x / self.tile, self.nodes) for x in (np.arange(self.tile), nodes))
         self.weights = (at_pixels @ np.linalg.inv(at_nodes)).astype(np.float32)  # (tile, nodes)

@@ -19,7 +19,6 @@ from processing.export.summary import Summary
 from processing.quality.verdicts import update_verdicts
 
 Progress = Callable[[int, int], None]
-_MOST_THREADS = 4  # with more, the encoder waits for its maps
 
 
 def export_dataset(
@@ -39,9 +38,8 @@ def export_dataset(
                 load_recipe(clip, parts[clip.name], settings),
                 folder.earlier(layout.clip_paths(clip.name, parts[clip.name])).find,
                 folder.new_drafts(),
-                _threads(index, len(clips), jobs),
             )
-            for index, clip in enumerate(clips)
+            for clip in clips
         )
         entries: list[Entry] = []
         progress(0, len(clips))
@@ -91,12 +89,6 @@ def _dataset_folder(study: Study, out: Path) -> Iterator[Folder]:
             folder.finish([])
             removed = f" The earlier dataset in {out} was removed." if folder.changes.removed else ""
             raise InputError(f"{error}{removed}") from None
-
-
-def _threads(index: int, clips: int, jobs: int) -> int:
-    """The last clips get the cores that have no clip left to start."""
-    last = clips % jobs
-    return min(-(-jobs // last), _MOST_THREADS) if index >= clips - last else 1
 
 
 def _quiet(done: int, total: int) -> None:

@@ -49,7 +49,6 @@ class Task:
     recipe: Recipe
     find: Finder
     drafts: Path  # an empty folder, for the pieces that `find` lacks
-    threads: int = 1
 
 
 def render_clip(task: Task) -> Entry:
@@ -59,7 +58,7 @@ def render_clip(task: Task) -> Entry:
     key = key_of(VERSIONS, recipe.width, recipe.height, recipe.frames, recipe.trim_ms, recipe.sigma, views)
     pieces = [piece for path in paths[1:] if (piece := find(path, key))]
     if len(pieces) < len(paths[1:]):
-        pieces = _from_tracks(recipe, paths, key, drafts, task.threads)
+        pieces = _from_tracks(recipe, paths, key, drafts)
     if not pieces:
         return Entry(recipe.name, recipe.part, recipe.info, [])
     video = _video(recipe, paths.video, find, drafts / "video")
@@ -71,13 +70,13 @@ def mean_map(entry: Entry) -> NDArray[np.float32]:
     return np.frombuffer(base64.b64decode(entry.pieces[0].facts["mean"]), "<f2").reshape(CELLS, CELLS)
 
 
-def _from_tracks(recipe: Recipe, paths: ClipPaths, key: str, drafts: Path, threads: int) -> list[Piece]:
+def _from_tracks(recipe: Recipe, paths: ClipPaths, key: str, drafts: Path) -> list[Piece]:
     width, height = recipe.width, recipe.height
     decoded = ((tracks.decode(blob), shift) for blob, shift in recipe.views)
     found = fixations(decoded, width=width, height=height, frames=recipe.frames, trim_ms=recipe.trim_ms)
     if found is None:
         return []
-    mean = _write_maps(drafts / "maps", Smoother(width, height, recipe.sigma), found.frames, threads)
+    mean = _write_maps(drafts / "maps", Smoother(width, height, recipe.sigma), found.frames)
     write_json(drafts / "fixations", found.frames)
     counts = {"fixations": sum(map(len, found.frames)), "borrowed_frames": found.borrowed}
     return [
@@ -87,7 +86,7 @@ def _from_tracks(recipe: Recipe, paths: ClipPaths, key: str, drafts: Path, threa
     ]
 
 
-def _write_maps(path: Path, smoother: Smoother, frames: list[Points], threads: int) -> NDArray[np.float32]:
+def _write_maps(path: Path, smoother: Smoother, frames: list[Points]) -> NDArray[np.float32]:
     """Returns the thumbnail of their mean."""
     total = np.zeros(smoother.grid_shape, np.float32)
 
@@ -97,7 +96,7 @@ def _write_maps(path: Path, smoother: Smoother, frames: list[Points], threads: i
             np.add(total, grid, out=total)
             yield partial(smoother.paint, grid, black=BLACK, white=WHITE)
 
-    write_maps(path, smoother.width, smoother.height, painters(), sigma=smoother.sigma, threads=threads)
+    write_maps(path, smoother.width, smoother.height, painters(), smoother.sigma)
     return thumbnail(smoother.picture(total / len(frames)))
 
 

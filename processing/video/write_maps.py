@@ -11,7 +11,6 @@ from typing import BinaryIO
 
 import av
 import numpy as np
-from av.bitstream import BitStreamFilterContext
 from numpy.typing import NDArray
 
 from processing.core.fixations import FPS
@@ -22,22 +21,22 @@ Painter = Callable[[NDArray[np.uint16]], None]  # fills (height, width) with lev
 _GREY = 512
 _STILL_GROUP = 10
 # CABAC halves the size of a mostly black frame.
-_X264 = "cabac=1:colorprim=bt709:transfer=bt709:colormatrix=bt709"
+_X264 = "cabac=1:sync-lookahead=0:colorprim=bt709:transfer=bt709:colormatrix=bt709"
 # The first frame is coded finely, and the rest so coarsely that they change nothing.
 _STILL = f"keyint={_STILL_GROUP}:qp=32:ipratio=10"
 _LIMITED_RANGE = 1
+# Fixed, because the bytes depend on it. Two let a last or only clip use the cores that others leave idle.
+_THREADS = 2
 
 
-def write_maps(
-    path: Path, width: int, height: int, painters: Iterable[Painter], *, sigma: float, threads: int = 1
-) -> None:
-    """One frame per painter, drawn straight into the encoder's input. `threads` does not change the bytes.
+def write_maps(path: Path, width: int, height: int, painters: Iterable[Painter], sigma: float) -> None:
+    """One frame per painter, drawn straight into the encoder's input.
 
     Maps with a smaller `sigma`, in pixels, are sharper, and need a finer quantiser for the same error.
     """
-    quantiser = int(np.clip(6 + sigma / 5.5, 8, 16))
+    quantiser = min(7 + int(sigma / 11), 12)
     with path.open("wb") as file:
-        _encode(file, width, height, painters, f"keyint=1:qp={quantiser}:ipratio=1", threads)
+        _encode(file, width, height, painters, f"keyint={FPS}:qp={quantiser}:ipratio=1")
 
 
 def write_still(path: Path, width: int, height: int, painter: Painter, frames: int) -> None:
@@ -66,22 +65,14 @@ def _mp4(file: BinaryIO) -> Iterator[av.container.OutputContainer]:
         yield mp4
 
 
-def _encode(
-    file: BinaryIO, width: int, height: int, painters: Iterable[Painter], settings: str, threads: int = 1
-) -> None:
+def _encode(file: BinaryIO, width: int, height: int, painters: Iterable[Painter], settings: str) -> None:
     with _mp4(file) as mp4:
-        options = {"preset": "ultrafast", "x264-params": f"{_X264}:{settings}"}
-        stream = mp4.add_stream("libx264", FPS, options)
+        stream = mp4.add_stream("libx264", FPS, {"preset": "ultrafast", "x264-params": f"{_X264}:{settings}"})
         stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p10le"
         codec = stream.codec_context
-        codec.color_range, codec.thread_type, codec.thread_count = _LIMITED_RANGE, "FRAME", threads
-        mp4.start_encoding()
-        packets = (packet for frame in _frames(width, height, painters) for packet in stream.encode(frame))
-        # x264 notes its options in the first packet, with the number of threads among them.
-        for first in islice(packets, 1):
-            mp4.mux(BitStreamFilterContext("filter_units=remove_types=6", stream).filter(first))
-        for packet in packets:
-            mp4.mux(packet)
+        codec.color_range, codec.thread_type, codec.thread_count = _LIMITED_RANGE, "FRAME", _THREADS
+        for frame in _frames(width, height, painters):
+            mp4.mux(stream.encode(frame))
 
 
 def _frames(width: int, height: int, painters: Iterable[Painter]) -> Iterator[av.VideoFrame | None]:

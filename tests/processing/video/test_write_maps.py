@@ -28,10 +28,10 @@ def test_decoded_maps_are_within_the_stated_error(tmp_path, width, height, count
     assert np.abs(decoded_maps(tmp_path / "maps") - exact).max() < 0.006
 
 
-def test_threads_do_not_change_the_bytes(tmp_path):
-    drawn = painters(640, 360, 19, crowd(640, 360, 12))
-    for threads in (1, 2, 4):
-        write_maps(tmp_path / str(threads), 640, 360, drawn, sigma=19, threads=threads)
+def test_the_same_maps_give_the_same_bytes(tmp_path):
+    drawn = painters(640, 360, 19, crowd(640, 360, 35))
+    for name in "abc":
+        write_maps(tmp_path / name, 640, 360, drawn, sigma=19)
     assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 1
 
 
@@ -56,4 +56,4 @@ def test_ffmpeg_reads_every_frame_at_full_contrast(tmp_path, still, count):
     frames = np.frombuffer(result.stdout, np.uint8).reshape(count, 90, 160)
     assert np.abs(frames / 255 - exact_map(crowd(160, 90, 1)[0], 160, 90, 9)).max() < 0.01
     assert not result.stderr
-    assert np.ptp(decoded_maps(path), axis=0).max() == 0
+    assert not still or np.ptp(decoded_maps(path), axis=0).max() == 0
