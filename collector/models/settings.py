@@ -39,7 +39,7 @@ class ClipSettings(models.Model):
     crf = whole(23, 1, 51, "libx264's quality. Lower is better and larger.")
     preset = models.CharField(
         max_length=10,
-        default="veryfast",
+        default="superfast",
         choices=[(name, name) for name in PRESETS],
         help_text="libx264's effort. Slower presets take longer for much the same picture.",
     )
