@@ -13,7 +13,7 @@ from django.utils.translation.trans_real import parse_accept_lang_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from collector import assignment, entry, plan
+from collector import assignment, entry, phrases, plan
 from collector.models import Clip, Consent, Study
 
 
@@ -43,6 +43,7 @@ def assessor(request: HttpRequest, key: str) -> HttpResponse:
         "session_url": reverse("session"),
     }
     with translation.override(language_for(request)):
+        config["phrases"] = {phrase: translation.gettext(phrase) for phrase in phrases.GENERATED}
         return render(request, "assessor/page.html", {"study": study, "config": config})
 
 

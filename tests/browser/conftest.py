@@ -1,10 +1,17 @@
 """Real browsers. A test that takes `page` fails if a script on any of its pages throws."""
 
+from functools import cache
+
+import numpy as np
 import pytest
 from django.db import connections
 from playwright.sync_api import expect, sync_playwright
 
+from collector import plan
+from collector.screening import reaction, sound
+from tests.browser import footage
 from tests.browser.chromium import launch
+from tests.factories import make_clip, make_study
 
 # Generous, because a test that passes never waits this long.
 PATIENCE_MS = 30_000
@@ -47,3 +54,34 @@ def new_page(browser, live_server, transactional_db):
 @pytest.fixture
 def page(new_page):
     return new_page()
+
+
+@pytest.fixture(scope="session")
+def numbered_clip(tmp_path_factory):
+    """Gives `make_clip` a finished clip of numbered frames."""
+
+    @cache
+    def encode(width, height, frames):
+        return footage.clip(tmp_path_factory.mktemp("clip"), footage.numbered((width, height), frames))
+
+    return encode
+
+
+@pytest.fixture
+def quick_study(transactional_db, numbered_clip, monkeypatch):
+    """Makes a study with short clips and short checks. The checks are off unless they are asked for."""
+    monkeypatch.setattr(plan, "HOLD_MS", 200)
+    # Too far for a parked cursor to pass, and slow enough to follow on a busy machine.
+    lap = np.array([[0, 0.2, 0.8], [1000, 0.35, 0.8], [1500, 0.35, 0.7]])
+    monkeypatch.setattr(reaction, "path", lambda seed, step: lap)
+    monkeypatch.setattr(reaction, "LAP_MS", 1500)
+    monkeypatch.setattr(sound, "_SLOT_SECONDS", 0.04)
+    monkeypatch.setattr(sound, "_TONE_SECONDS", 0.02)
+
+    def make(clips=1, frames=12, size=(320, 180), **settings):
+        study = make_study(**{"sound_check": False, "reaction_test": False} | settings)
+        for _ in range(clips):
+            make_clip(study, **numbered_clip(*size, frames))
+        return study
+
+    return make

@@ -11,6 +11,7 @@ interface Config {
   aperture: number;
   sessions_per_worker: number;
   seconds: number;
+  phrases: Record<string, string>;
   start_url: string;
   session_url: string;
 }

@@ -4,7 +4,7 @@ import { Refusal } from "../core/api.js";
 import { config } from "../core/config.js";
 import { next, part } from "../core/dom.js";
 import { pack, Recorder } from "./recorder.js";
-import { lay, perform, stage } from "./stage.js";
+import { isRunning, lay, perform, stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 import { Veil } from "./veil.js";
 
@@ -12,6 +12,8 @@ const STAGE_HEIGHT = 9 / 16;
 const STALL_MS = 1000;
 // Waking a sound device, above all a wireless one, delays the first frame.
 const START_MS = 3000;
+// A busy Firefox now and then announces the last frame in its queue, and not the one that it shows.
+const MOST_LEAD_SECONDS = 0.1;
 
 const picture = part(stage, "#picture");
 // One element serves every clip, because Safari allows sound by the element.
@@ -20,6 +22,8 @@ const canvas = /** @type {HTMLCanvasElement} */ (part(picture, "canvas"));
 
 // Some extensions speed up every video.
 video.addEventListener("ratechange", () => video.playbackRate !== 1 && (video.playbackRate = 1));
+// A media key must not run the clip behind the cover.
+video.addEventListener("play", () => isRunning() || video.pause());
 
 export class Playback {
   #recorder = new Recorder(picture);
@@ -51,8 +55,10 @@ export class Playback {
   }
 
   #awaitFrame() {
-    this.#callback = video.requestVideoFrameCallback((_, frame) => {
-      this.timeline.add(this.#recorder.time(frame.expectedDisplayTime), frame.mediaTime, frame.presentedFrames);
+    this.#callback = video.requestVideoFrameCallback((_, { expectedDisplayTime, mediaTime, presentedFrames }) => {
+      if (mediaTime - video.currentTime < MOST_LEAD_SECONDS) {
+        this.timeline.add(this.#recorder.time(expectedDisplayTime), mediaTime, presentedFrames);
+      }
       this.#newFrame = true;
       this.#awaitFrame();
     });
@@ -72,12 +78,13 @@ export class Playback {
 
   /** Play on from a click. Resolves to "done", or to the kind of an interruption. */
   async play() {
-    let refused = false;
+    let trouble = "";
     let deadline = performance.now() + START_MS;
     let started = false;
-    if (!this.#isOver()) video.play().catch(() => (refused = true));
+    if (!this.#isOver()) video.play().catch(() => (trouble = "play_refused"));
+    video.onseeking = () => (trouble = "stall");
     const outcome = await perform(this.#recorder, (now) => {
-      if (refused) return "play_refused";
+      if (trouble) return trouble;
       if (!this.#isOver() && (now > deadline || (started && video.paused))) return "stall";
       if (started && this.#newFrame) deadline = now + STALL_MS;
       // The first tick comes before the stage is painted uncovered, so no sharp frame ever shows.

@@ -11,7 +11,9 @@ export const stage = part(theatre, "#stage");
 const prompt = part(stage, "#prompt");
 const target = part(stage, "#target");
 
-part(theatre, "#gate button").addEventListener("click", enterFullScreen);
+part(theatre, "#gate button").addEventListener("click", async () => {
+  part(theatre, "#gate .notice").hidden = await enterFullScreen();
+});
 theatre.addEventListener("contextmenu", (event) => event.preventDefault());
 
 /**
@@ -46,6 +48,10 @@ export async function invite(words, { x, y }) {
 export function isUnderMouse(element) {
   const { left, right, top, bottom } = element.getBoundingClientRect();
   return left <= mouse.x && mouse.x <= right && top <= mouse.y && mouse.y <= bottom;
+}
+
+export function isRunning() {
+  return document.body.classList.contains("running");
 }
 
 /** @param {string} kind */

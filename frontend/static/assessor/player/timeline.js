@@ -31,6 +31,7 @@ export class Timeline {
    */
   add(t, mediaTime, presented) {
     const frame = Math.min(Math.floor(mediaTime * FPS + ROUNDING_MARGIN), this.frames - 1);
+    while (this.#latest.frame > Math.max(frame, 0)) this.#shown.pop(); // announced too early
     if (frame > this.#latest.frame) this.#shown.push({ t: Math.max(t, this.#latest.t), frame, presented });
   }
 

@@ -1,0 +1,104 @@
+"""The real player against plain video and a backdrop-filter overlay, in Chromium at 1920×1080 with no GPU."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.core.wsgi import get_wsgi_application
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.common import command, report, samples, scratch, start_django
+from tests.browser.chromium import launch
+from tests.browser.servers import serving
+
+HERE = Path(__file__).parent
+LEAST_FRAMES, LEAST_UPDATES, MOST_BYTES = 0.97, 5, 4500
+
+
+@dataclass(frozen=True)
+class Showing:
+    frames: int
+    updates: float  # of the aperture, a second
+
+
+def open_page(browser: Browser, url: str, mouse_hz: int) -> Page:
+    page = browser.new_page(viewport={"width": 1920, "height": 1080})
+    page.set_default_timeout(120_000)
+    page.add_init_script(f"const MOUSE_HZ = {mouse_hz};\n{(HERE / 'player_probe.js').read_text()}")
+    page.goto(url)
+    return page
+
+
+def counted(page: Page) -> Showing:
+    showing = Showing(**page.evaluate("() => probe()"))
+    page.close()
+    return showing
+
+
+def baseline(browser: Browser, clip: Path, technique: str) -> Showing:
+    page = open_page(browser, f"{(HERE / 'player_baseline.html').as_uri()}#{technique}", 60)
+    page.set_input_files("input", clip)
+    page.evaluate("() => ended")
+    return counted(page)
+
+
+def player(browser: Browser, url: str, mouse_hz: int) -> Showing:
+    page = open_page(browser, f"{url}?worker={mouse_hz}", mouse_hz)
+    for screen in ("consent", "device", "briefing"):
+        page.click(f"[data-name={screen}] .primary")
+    # A stall asks for another click. Waiting by events keeps this process off the browser's cores.
+    while page.evaluate("() => invitedOrDone()") == "invited":
+        page.click("#target")
+    return counted(page)
+
+
+def prepare(quick: bool) -> None:
+    settings = scratch() / "study.toml"
+    settings.write_text(
+        f"long_side = {320 if quick else 1920}\nmax_seconds = {3 if quick else 18}\nallow_upscale = true\n"
+        "sound_check = false\nreaction_test = false\nverification_clips = 0\n"
+    )
+    command("create_study", "benchmark", "--config", settings)
+    command("import_videos", samples() / "clips" / "bbb_720p_30s.webm")
+
+
+def run(quick: bool) -> bool:
+    data = start_django()
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright runs an event loop in this thread
+    from collector.models import Study, View
+
+    prepare(quick)
+    study = Study.objects.get()
+    Study.objects.update(state=Study.State.OPEN)
+    study.clips.filter(role="practice").delete()
+    clip = study.clips.get()
+    with sync_playwright() as playwright, serving(get_wsgi_application()) as port:
+        browser, url = launch(playwright), f"http://127.0.0.1:{port}{study.get_absolute_url()}"
+        plain, overlay = (
+            baseline(browser, data / "media" / clip.file, name) for name in ("plain", "overlay")
+        )
+        ours, fast_mouse = (player(browser, url, hz) for hz in (60, 1000))
+    showings = {
+        "plain video": plain,
+        "backdrop-filter": overlay,
+        "player": ours,
+        "player, 1,000 Hz": fast_mouse,
+    }
+    for name, showing in showings.items():
+        print(
+            f"{name:17} {showing.frames:4} of {clip.frames} frames, {showing.updates:3.0f} aperture updates/s"
+        )
+    slow, fast = (len(view.track) for view in View.objects.order_by("pk"))
+    frames, updates = ours.frames / plain.frames, ours.updates / overlay.updates
+    stored = (
+        f"a view of {clip.duration_ms / 1000:.0f} s takes {slow:,} bytes at 60 Hz and {fast:,} at 1,000 Hz"
+    )
+    met = [
+        report(f"{stored} (at most {MOST_BYTES:,})", max(slow, fast) <= MOST_BYTES),
+        report(
+            f"{updates:.1f}x the overlay's aperture updates (at least {LEAST_UPDATES}x)",
+            updates >= LEAST_UPDATES,
+        ),
+        report(f"{frames:.1%} of plain video's frames (at least {LEAST_FRAMES:.0%})", frames >= LEAST_FRAMES),
+    ]
+    return all(met)
