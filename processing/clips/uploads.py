@@ -1,8 +1,8 @@
 """Imports by background workers. The source travels through storage, so they need share no disk."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import asdict
+from time import sleep
 from typing import TYPE_CHECKING
 
 from django.core.files import File
@@ -67,7 +67,7 @@ def convert_on_workers(
         with new.file.path.open("rb") as content:
             waiting[accept_upload(study, File(content, new.file.name), role, new.file.details).pk] = new
     while waiting:
-        time.sleep(_POLL_SECONDS)
+        sleep(_POLL_SECONDS)
         ended = Job.objects.filter(task=TASK, target__in=waiting).exclude(state__in=jobs.UNFINISHED)
         for target, error in list(ended.values_list("target", "error")):
             upload, new = Upload.objects.get(pk=target), waiting.pop(target)

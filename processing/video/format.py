@@ -14,6 +14,10 @@ SAMPLE_RATE = 48000
 AAC = {"acodec": "aac", "b:a": "256k", "aac_coder": "fast"}
 # In this time scale both frames and samples are whole, so the edit lists are exact.
 MP4 = {"movflags": "+faststart", "fflags": "+bitexact", "movie_timescale": str(SAMPLE_RATE)}
+# The quick presets save most by searching less for motion. They also drop cheap things that the default
+# preset's quality per byte depends on, and spend fewer bytes at the same CRF. This gives both back.
+_TUNED_PRESETS = ("superfast", "veryfast")
+_TUNING = "mbtree=1:rc-lookahead=40:subme=2:aq-mode=2:qcomp=0.68:chroma-qp-offset=-2"
 MAX_CLIP_BYTES = 2 << 30
 # The last filters of every picture. They convert nothing, and only say what it is by then.
 CLIP_TAGS: list[Filter] = [
@@ -51,7 +55,7 @@ class ClipFormat:
     long_side: int = 1920
     allow_upscale: bool = False
     crf: int = 23
-    preset: str = "veryfast"
+    preset: str = "superfast"
     min_seconds: float = 3
     max_seconds: float = 20
     trim_ms: int = 1500
@@ -77,6 +81,7 @@ class ClipFormat:
         return {
             "vcodec": "libx264",
             "preset": self.preset,
+            **({"x264-params": _TUNING} if self.preset in _TUNED_PRESETS else {}),
             "crf": self.crf,
             "pix_fmt": "yuv420p",
             "r": FPS,

@@ -10,6 +10,8 @@ from processing.video.probe import BT709, BT2020, Source
 _WIDE_GAMUTS = (BT2020, 11, 12)  # and the two kinds of P3
 _HDR_WHITE_NITS = 203  # ITU-R BT.2408
 _HDR_PEAK_NITS = 1000
+_KNEE = 0.4  # as a share of white
+_GAMMA = 2.4  # ITU-R BT.1886
 # Frames midway between two of ours, as at 60 fps, must all round one way though their times are inexact.
 _TIE_BREAK_US = 1000
 
@@ -64,11 +66,12 @@ def _bt709(source: Source) -> list[Filter]:
     given = {"min": colour.matrix, "rin": "tv"}
     wanted = {"m": BT709, "t": BT709, "p": BT709, "r": "tv"}
     if colour.is_hdr:
-        linear = {"tin": colour.transfer, "pin": colour.primaries, "t": "linear", "p": BT709}
+        # A table on whole numbers takes half the work of the tonemap filter, which is on floats.
+        hdr = {"tin": colour.transfer, "pin": colour.primaries, "npl": _HDR_PEAK_NITS}
         return [
-            ("zscale", given | linear | {"npl": _HDR_WHITE_NITS}),
-            ("format", {"pix_fmts": "gbrpf32le"}),
-            ("tonemap", {"tonemap": "mobius", "peak": _HDR_PEAK_NITS / _HDR_WHITE_NITS, "desat": 0}),
+            ("zscale", given | hdr | {"t": BT709, "p": BT709, "r": "pc"}),
+            ("format", {"pix_fmts": "gbrp12le"}),
+            ("lutrgb", dict.fromkeys("rgb", _tone_curve(top=2**12 - 1))),
             ("zscale", wanted),
         ]
     # Players show other SDR primaries and curves as if they were BT.709's, and so do we.
@@ -76,3 +79,12 @@ def _bt709(source: Source) -> list[Filter]:
     if (colour.matrix, primaries) == (BT709, BT709):
         return []
     return [("zscale", given | {"tin": BT709, "pin": primaries} | wanted)]
+
+
+def _tone_curve(top: int) -> str:
+    """Light below the knee is kept, and Reinhard's curve fits the rest, up to the peak, under SDR's white."""
+    peak, room = _HDR_PEAK_NITS / _HDR_WHITE_NITS, 1 - _KNEE
+    light = f"({peak}*pow(val/{top},{_GAMMA}))"
+    over, most = f"(max({light}-{_KNEE},0)/{room})", (peak - _KNEE) / room
+    mapped = f"min({light},{_KNEE})+{room}*{over}*(1+{over}/{most**2})/(1+{over})"
+    return f"{top}*pow({mapped},1/{_GAMMA})"

@@ -1,5 +1,6 @@
 """What a source file holds. Its packets are the authority: headers are often missing or wrong."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def probe(path: Path) -> Source:
     with _open(path) as container:
         video, audio = _footage(container), _soundtrack(container)
         try:
-            timeline, frame = read_timeline(container, video)
+            timeline, frame = read_timeline(path, container, video)
         except av.FFmpegError as error:
             raise InputError(f"It is damaged or cut short: {error.strerror}.") from error
         width = round(frame.width * (video.sample_aspect_ratio or 1))
@@ -67,6 +68,8 @@ def probe(path: Path) -> Source:
 def _open(path: Path) -> InputContainer:
     if not path.is_file():
         raise InputError("It is not a file that can be read." if path.exists() else "There is no such file.")
+    if re.search("[\ud800-\udfff]", url(path)):
+        raise InputError("Its name, or its folder's, is not in UTF-8. Rename it.")
     size = path.stat().st_size
     if not size:
         raise InputError("It is empty.")

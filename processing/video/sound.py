@@ -15,8 +15,7 @@ MAX_TRUE_PEAK = -1.0
 _SILENCE_LUFS = -70.0  # R128's absolute gate
 # Below this, the gain lifts passages over that gate, so the first measurement may mislead.
 _FAINT_LUFS = -50.0
-# A sample peak this low leaves room for what lies between samples and for what AAC adds.
-_SAFE_SAMPLE_PEAK = -7.0
+_SAFE_PEAK = -4.0  # leaves room for what AAC adds
 _METER_SECONDS = 0.5  # the meter says nothing about less than 0.4 s
 _ATTEMPTS = 12
 
@@ -26,7 +25,7 @@ RAW = {"format": "f32le", "ar": SAMPLE_RATE, "ac": 2}
 @dataclass(frozen=True)
 class Level:
     lufs: float
-    peak: float  # dB
+    peak: float  # dBTP
 
 
 def silence(seconds: float) -> Stream:
@@ -36,14 +35,14 @@ def silence(seconds: float) -> Stream:
 def normalised(sound: Stream, seconds: float, folder: Path) -> Stream:
     """`sound` (48 kHz stereo) at the target loudness. It is decoded once, into `folder`."""
     raw, limit = folder / "sound.f32", time_limit(seconds)
-    level = _level(run(_metered(sound, "sample").output(url(raw), **RAW), limit))
+    level = _level(run(_metered(sound).output(url(raw), **RAW), limit))
     if raw.stat().st_size != round(seconds * SAMPLE_RATE) * 2 * 4:
         raise InputError("Its sound is damaged, or changes its format midway.")
     if seconds < _METER_SECONDS:
         level = _measure(ffmpeg.input(url(raw), stream_loop=30, **RAW), limit)
     stored = ffmpeg.input(url(raw), **RAW).audio
     gain = TARGET_LUFS - level.lufs if level.lufs > _SILENCE_LUFS else 0
-    if level.peak + gain <= _SAFE_SAMPLE_PEAK and not _SILENCE_LUFS < level.lufs < _FAINT_LUFS:
+    if level.peak + gain <= _SAFE_PEAK and not _SILENCE_LUFS < level.lufs < _FAINT_LUFS:
         return stored.filter("volume", f"{gain:.2f}dB")
     return _limited(stored, gain, folder / "trial.m4a", limit)
 
@@ -77,12 +76,12 @@ def _limiter(gain: float, ceiling: float) -> list[Filter]:
     ]
 
 
-def _metered(sound: Stream, peak: str) -> Stream:
-    return sound.filter("ebur128", peak=peak, framelog="verbose")
+def _metered(sound: Stream) -> Stream:
+    return sound.filter("ebur128", peak="true", framelog="verbose")
 
 
 def _measure(sound: Stream, limit: float) -> Level:
-    return _level(run(_metered(sound, "true").output("-", format="null"), limit))
+    return _level(run(_metered(sound).output("-", format="null"), limit))
 
 
 def _level(log: str) -> Level:

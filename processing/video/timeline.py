@@ -3,13 +3,14 @@
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import av
-from av.container import InputContainer
+from av.container import Flags, InputContainer
 
 from processing.core.errors import InputError
+from processing.video.truncation import ends_early
 
-_TRANSPORT_PACKET_BYTES = (188, 192, 204)
 _SLACK_SECONDS = 0.25  # by which a whole file's header may overstate its length, besides one frame
 _JUMP_SECONDS = 10
 _STREAMED = ("mpegts", "mpeg")
@@ -23,6 +24,7 @@ class Timeline:
     keyframes: list[tuple[float, float]]  # when each is shown and when it is decoded
     indexed: bool  # whether a seek finds the keyframe before it, or lands just anywhere
     spans: dict[int, tuple[float, float]]  # of each stream's packets
+    lag: float  # by which the picture's times are later than those of its sound
 
     @property
     def seconds(self) -> float:
@@ -46,7 +48,8 @@ class _Scan:
     start: float = float("inf")
     last_start: float = float("-inf")
     end: float = float("-inf")
-    clock: float | None = None
+    first_clock: float = 0
+    clock: float | None = None  # when the latest packet is decoded
     jumps: bool = False
     last_is_torn: bool = False
     keyframes: list[tuple[float, float]] = field(default_factory=list)
@@ -60,6 +63,7 @@ class _Scan:
         tick = float(packet.time_base)
         shown, decoded = ticks * tick, (ticks if packet.dts is None else packet.dts) * tick
         self.jumps |= self.clock is not None and not -1 < decoded - self.clock < _JUMP_SECONDS
+        self.first_clock = decoded if self.clock is None else self.first_clock
         self.clock, self.start = decoded, min(self.start, shown)
         if packet.is_keyframe and packet.stream.type == "video":
             self.keyframes.append((shown, decoded))
@@ -67,10 +71,14 @@ class _Scan:
             self.last_start, self.end = shown, shown + (packet.duration or 0) * tick
 
 
-def read_timeline(container: InputContainer, video: av.VideoStream) -> tuple[Timeline, av.VideoFrame]:
+def read_timeline(
+    path: Path, container: InputContainer, video: av.VideoStream
+) -> tuple[Timeline, av.VideoFrame]:
     """Read every packet, and decode only the first frame."""
     scans: dict[int, _Scan] = defaultdict(_Scan)
     first = None
+    if container.format.name == "avi":
+        container.flags &= ~Flags.gen_pts.value  # PyAV would make up other times than ffmpeg does
     for packet in container.demux():
         if packet.size:
             scans[packet.stream.index].add(packet)
@@ -78,8 +86,9 @@ def read_timeline(container: InputContainer, video: av.VideoStream) -> tuple[Tim
             first = _decode(packet)
     if first is None:
         raise InputError("No frame of it can be decoded. It is damaged, or it only refers to another file.")
-    _check_whole(container, video, scans)
-    return _timeline(video, scans, first), first
+    timeline = _timeline(video, scans, first)
+    _check_whole(path, container, video, scans)
+    return timeline, first
 
 
 def _decode(packet: av.Packet) -> av.VideoFrame | None:
@@ -96,19 +105,23 @@ def _timeline(video: av.VideoStream, scans: dict[int, _Scan], first: av.VideoFra
     start = float(first.best_effort_timestamp * video.time_base)
     end = scan.end if scan.end > scan.last_start else scan.end + 1 / float(video.guessed_rate or 30)
     spans = {index: (each.start, each.end) for index, each in scans.items()}
-    indexed = video.container.format.name not in _STREAMED
-    return Timeline(start, end, scan.last_start, sorted(scan.keyframes), indexed, spans)
+    kind, lag = video.container.format.name, 0.0
+    if kind == "avi":
+        # It stores no times, so ffmpeg dates each frame by the packet that pushed it out of the decoder.
+        lag = start - scan.first_clock if scan.keyframes and scan.keyframes[0][1] == scan.first_clock else 0
+        end = scan.clock + end - scan.last_start + lag
+    return Timeline(start, end, scan.last_start, sorted(scan.keyframes), kind not in _STREAMED, spans, lag)
 
 
-def _check_whole(container: InputContainer, video: av.VideoStream, scans: dict[int, _Scan]) -> None:
+def _check_whole(
+    path: Path, container: InputContainer, video: av.VideoStream, scans: dict[int, _Scan]
+) -> None:
     kind, scan = container.format.name, scans[video.index]
     reached = max(each.end for each in scans.values())
     promised = _promised_end(container, video)
     if promised - reached > _SLACK_SECONDS + (scan.end - scan.start) / scan.packets:
         raise InputError(f"It is cut short: it should last {promised:.1f} s, but ends at {reached:.1f} s.")
-    ragged = kind == "mpegts" and all(container.size % size for size in _TRANSPORT_PACKET_BYTES)
-    unreached = any(entry.pos + entry.size > container.size for entry in video.index_entries)
-    if ragged or unreached or any(each.last_is_torn for each in scans.values()):
+    if any(each.last_is_torn for each in scans.values()) or ends_early(path, kind):
         raise InputError("It is cut short: it ends in the middle of its data.")
     if kind in _STREAMED and scan.jumps:
         raise InputError("Its clock jumps, as in recordings joined end to end. Import the parts one by one.")
@@ -118,6 +131,8 @@ def _promised_end(container: InputContainer, video: av.VideoStream) -> float:
     """By the header, in the containers whose header states it."""
     if container.format.name == "avi" and video.time_base:
         return float(video.frames * video.time_base)
-    if container.format.name in ("matroska,webm", "flv", "mxf", "asf"):
+    # Where these two state none, ffmpeg may guess a duration from a bit rate, and gives it to each stream.
+    stated = container.format.name in ("matroska,webm", "flv") and video.duration is None
+    if stated or container.format.name in ("mxf", "asf"):
         return (container.duration or 0) / av.time_base
     return 0

@@ -76,7 +76,7 @@ def transcode(job: Plan, out: Path, threads: int = 3) -> None:
     picture = _input(source, source.timeline.entry(start), **decoding)
     picture = chain(picture[str(source.video)], picture_filters(source, start, job.frames, job.size))
     with tempfile.TemporaryDirectory(prefix="salitrace-") as folder:
-        audio = _sound(job, start, Path(folder))
+        audio = _sound(job, start - source.timeline.lag, Path(folder))
         output = ffmpeg.output(picture, audio, url(out), **job.format.encoder_options(threads))
         log = run(output.global_args("-filter_complex_threads", str(threads)), time_limit(job.seconds))
     _check(job, out, log)
