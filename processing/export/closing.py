@@ -101,7 +101,9 @@ def _summary(study: Study, entries: list[Entry], split: dict[str, list], left_ou
         parts={part: len(names) for part, names in split.items()},
         short={name: pair for name, pair in views.items() if pair[0] < pair[1]},
         left_out=left_out,
-        **{name: sum(entry.info[name] for entry in entries) for name in ("frames", "views", "pending_views")},
+        frames=_total(entries, "frames"),
+        views=_total(entries, "views"),
+        pending_views=_total(entries, "pending_views"),
     )
 
 
@@ -112,8 +114,12 @@ def _counts(entries: list[Entry], summary: Summary) -> dict[str, Any]:
         "vertical_clips": sum(_orientation(entry) == "vertical" for entry in entries),
         "clips_short_of_views": len(summary.short),
         "clips_left_out": dict(Counter(summary.left_out.values())),
-        **{name: sum(entry.info[name] for entry in entries) for name in _TOTALS},
+        **{name: _total(entries, name) for name in _TOTALS},
     }
+
+
+def _total(entries: list[Entry], name: str) -> int:
+    return sum(entry.info[name] for entry in entries)
 
 
 def _json(content: dict[str, Any], sort_keys: bool = True) -> str:

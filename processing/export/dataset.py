@@ -66,12 +66,11 @@ def export_through_queue(
             if clips:
                 raise
             raise NothingToExport(left_out) from None
+        by_clip = [[Piece(**piece) for piece in clip.pieces or []] for clip in export.clips.all()]
         folder.require_free(piece.path for piece in stored.pieces_of(export))
-        for clip in export.clips.iterator():
+        for pieces in by_clip:
             drafts = folder.new_drafts()
-            folder.put_clip(
-                [stored.fetch(Piece(**piece), folder.find, drafts) for piece in clip.pieces or []]
-            )
+            folder.put_clip([stored.fetch(piece, folder.find, drafts) for piece in pieces])
             shutil.rmtree(drafts)
         drafts = folder.new_drafts()
         folder.finish([stored.fetch(Piece(**piece), folder.find, drafts) for piece in export.pieces])

@@ -131,10 +131,9 @@ class Folder:
     def _delete(self, piece: Piece) -> None:
         for file in piece.files(self.root / piece.path):
             file.unlink(missing_ok=True)
-        with suppress(OSError):  # it stops at the first folder that is not empty
-            for folder in [Path(piece.path)] * bool(piece.pictures) + list(Path(piece.path).parents)[:-1]:
-                with suppress(FileNotFoundError):
-                    (self.root / folder).rmdir()
+        for folder in (Path(piece.path), *Path(piece.path).parents[:-1]):
+            with suppress(OSError):  # only empty folders go
+                (self.root / folder).rmdir()
 
     def _enter(self, piece: Piece) -> None:
         piece = replace(piece, draft=None, stored="")

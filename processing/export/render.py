@@ -97,7 +97,8 @@ def _write_maps(path: Path, smoother: Smoother, frames: list[Points]) -> NDArray
             yield partial(smoother.paint, grid, black=BLACK, white=WHITE)
 
     write_maps(path, smoother.width, smoother.height, painters(), smoother.sigma)
-    return thumbnail(smoother.picture(total / len(frames)))
+    total /= len(frames)
+    return thumbnail(smoother.picture(total))
 
 
 def _video(recipe: Recipe, path: str, find: Finder, draft: Path) -> Piece:

@@ -42,7 +42,7 @@ def write_maps(path: Path, width: int, height: int, painters: Iterable[Painter],
 def write_still(path: Path, width: int, height: int, painter: Painter, frames: int) -> None:
     """One picture for `frames` frames. A few are encoded, once per size and painter, and then repeated."""
     group = BytesIO(_still_group(width, height, painter))
-    with av.open(group) as source, path.open("wb") as file, _mp4(file) as target:
+    with av.open(group, "r") as source, path.open("wb") as file, _mp4(file) as target:
         stream = target.add_stream_from_template(source.streams.video[0])
         coded = [(bytes(packet), packet.is_keyframe) for packet in source.demux() if packet.size]
         for number, (content, is_keyframe) in enumerate(islice(cycle(coded), frames)):
@@ -78,7 +78,9 @@ def _encode(file: BinaryIO, width: int, height: int, painters: Iterable[Painter]
 def _frames(width: int, height: int, painters: Iterable[Painter]) -> Iterator[av.VideoFrame | None]:
     """One frame over and over, since x264 copies its input. The last item flushes the encoder."""
     frame = av.VideoFrame(width, height, "yuv420p10le")
-    luma, *chroma = (np.frombuffer(plane, np.uint16).reshape(plane.height, -1) for plane in frame.planes)
+    luma, *chroma = (
+        np.frombuffer(memoryview(plane), np.uint16).reshape(plane.height, -1) for plane in frame.planes
+    )
     for plane in chroma:
         plane.fill(_GREY)
     for number, painter in enumerate(painters):

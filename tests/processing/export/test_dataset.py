@@ -72,6 +72,16 @@ def test_the_prior_is_fitted_on_the_training_maps_alone(study, tmp_path):
         assert np.abs(maps - prior.picture(maps.shape[2], maps.shape[1])).max() < 0.006
 
 
+def test_the_sample_submission_can_be_scored(study, tmp_path):
+    out, scores = tmp_path / "out", tmp_path / "scores.json"
+    export_dataset(study, out, jobs=1)
+    call_command(
+        "evaluate", out / "SampleSubmission", "--dataset", out, "--json", scores, "--jobs=1", "--no-cache"
+    )
+    split = read(out / "TrainTestSplit.json")
+    assert sorted(read(scores)["videos"]) == sorted(split["public_test"] + split["private_test"])
+
+
 def test_the_manifest_has_a_true_checksum_of_everything(study, tmp_path):
     export_dataset(study, tmp_path, jobs=1)
     joined = {}
