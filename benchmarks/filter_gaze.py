@@ -11,10 +11,14 @@ from benchmarks.common import samples
 from collector import assignment, tracks
 from collector.codes import new_key
 from collector.models import Clip, Participant, Session, Study, View
-from processing.core.fixations import FPS, Track
+from processing.core.fixations import FPS, Track, positions_at
+from processing.core.quality_grid import Grid, sides
+from processing.core.quality_views import moments
 
 WIDTH, HEIGHT = 1280, 720
 DURATION_MS = 17_900  # of the shortest clip
+SIDES, SIGMA = sides(WIDTH, HEIGHT), 0.03
+GRID = Grid.fitting(SIDES, SIGMA)
 
 
 def read_gaze() -> list[list[Track]]:
@@ -31,6 +35,10 @@ def _held(fixations: Track) -> Track:
     times = np.arange(0, DURATION_MS + 500, 20)
     current = np.maximum(np.searchsorted(fixations[:, 0], times, side="right") - 1, 0)
     return np.column_stack([times, fixations[current, 1:]])
+
+
+def paths(found: Iterable[Track], shift_ms: int) -> np.ndarray:
+    return np.array([positions_at(track, moments(DURATION_MS, 1500)[::2] + shift_ms) for track in found])
 
 
 def new_study(clip_count: int, verification: Iterable[int] = ()) -> tuple[Study, list[Clip]]:

@@ -17,11 +17,11 @@ Scores = Mapping[str, float]
 # A threshold is at most this share of the study's `min_agreement`. Parts of a session vary more.
 CEILINGS = {
     "agreement": 1,
-    "truth": 0.7,
-    "weakest": 0.7,
-    "last": 0.7,
+    "truth": 0.5,
+    "weakest": 0.45,
+    "last": 0.85,
     "ending": 0.7,
-    "timing": 0.6,
+    "timing": 0.85,
     "variety": 0.6,
 }
 DEVIATIONS = 3

@@ -28,7 +28,7 @@ def moments(duration_ms: float, trim_ms: int) -> NDArray[np.float64]:
 
 def measure(track: Track, duration_ms: float, trim_ms: int, shift_ms: int) -> Measures:
     path = positions_at(track, moments(duration_ms, trim_ms) + shift_ms)
-    steps = np.abs(np.diff(track[track[:, 0] <= duration_ms, 1:], axis=0))
+    steps = np.abs(np.diff(track[(track[:, 0] >= 0) & (track[:, 0] <= duration_ms), 1:], axis=0))
     return Measures(
         path=path.clip(-1, 2).astype("<f2").tobytes(),
         movement=np.count_nonzero(steps[:, 0] + steps[:, 1] > 0) * 1000 / duration_ms,

@@ -1,6 +1,6 @@
 """What the filter computed, and what people decided. Only decisions cannot be computed again."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.db import models
@@ -119,7 +119,7 @@ class Judged(models.Model):
         return self.basis
 
 
-def with_status(sessions: "models.QuerySet[Session]") -> "models.QuerySet[Session]":
+def with_status(sessions: "models.QuerySet[Session]") -> "models.QuerySet[Any]":
     """Adds `effective_status` and `effective_pay`: a person's decision, or else the verdict.
 
     Without either, a session that ended early is excluded, any other is pending, and pay is None.

@@ -50,7 +50,7 @@ def batches(items: Iterable[Item], size: int = BATCH) -> Iterator[list[Item]]:
 
 
 def store(study: Study, rows: Sequence[Model]) -> None:
-    """Insert or replace rows whose key is their parent's. Those whose parent was erased meanwhile are skipped."""
+    """Insert or replace rows whose key is their parent's. Skips those whose parent has been erased."""
     for batch in batches(rows):
         model: Any = type(batch[0])
         key = model._meta.pk

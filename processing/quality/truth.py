@@ -1,0 +1,99 @@
+"""The table for a dataset's paper: how close the crowd's maps come to the truth, step by step."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from collector import tracks
+from collector.models import Clip, Session, Study, View
+from processing.core.errors import InputError
+from processing.core.quality_grid import Grid, sides
+from processing.core.quality_truth import SHIFTS_MS, STEPS, Closeness, Viewing, closeness
+from processing.quality import rows
+from processing.tables.write import write_csv
+
+
+@dataclass(frozen=True)
+class ClipTruth:
+    clip: Clip
+    truth: str  # what it is, in words
+    found: Closeness
+
+
+def compare_truth(study: Study, progress: rows.Progress | None = None) -> list[ClipTruth]:
+    """Bring verdicts up to date first."""
+    clips = list(study.clips.filter(references__isnull=False, withdrawn=False).distinct().order_by("name"))
+    if not clips:
+        raise InputError(f"Study {study} has no truth. Add some with `import_tracks TABLE --reference`.")
+    compared = []
+    for done, clip in enumerate(clips, 1):
+        compared += _compare(study, clip)
+        if progress:
+            progress(done, len(clips))
+    if not compared:
+        raise InputError("No clip that has truth has a usable view yet.")
+    return compared
+
+
+def _compare(study: Study, clip: Clip) -> list[ClipTruth]:
+    references = list(clip.references.order_by("generated", "observer"))
+    generated = references[0].generated  # only if there is no real truth
+    truth = [tracks.decode(reference.track) for reference in references if reference.generated == generated]
+    grid = Grid.fitting(sides(clip.width, clip.height), study.sigma)
+    found = closeness(_viewings(study, clip), truth, grid, clip.duration_ms, study.shift_ms, study.trim_ms)
+    return [ClipTruth(clip, "generated targets" if generated else "eye tracking", found)] if found else []
+
+
+def _viewings(study: Study, clip: Clip) -> Iterator[list[Viewing]]:
+    views = clip.views.filter(session__in=rows.ended(study))
+    views = views.filter(session__state=Session.State.FINISHED) | views.filter(counts=True)
+    for ids in rows.batches(list(views.order_by("pk").values_list("pk", flat=True)), 100):
+        stored = View.objects.filter(pk__in=ids).values_list("track", "counts", "gaze")
+        if batch := [Viewing(tracks.decode(track), counts, gaze) for track, counts, gaze in stored]:
+            yield batch
+
+
+def _best(shifts: np.ndarray) -> int:
+    return SHIFTS_MS[int(shifts.argmax())]
+
+
+def table(study: Study, compared: list[ClipTruth]) -> Iterator[str]:
+    """One block for each kind of truth and role of clip, since their figures mean different things."""
+    groups = defaultdict(list)
+    for one in compared:
+        groups[one.truth, one.clip.role].append(one.found)
+    labels = ("raw", "filtered", f"shifted by {study.shift_ms} ms", f"trimmed by {study.trim_ms} ms")
+    crowd = "simulated crowd" if study.simulated else "crowd"
+    for (truth, role), found in sorted(groups.items()):
+        yield f"Mean CC of the {crowd}'s maps with {truth}, on {len(found)} {role} clip{'s' * (len(found) > 1)}"
+        steps, shifts = (
+            np.mean([one.steps for one in found], axis=0),
+            np.mean([one.shifts for one in found], axis=0),
+        )
+        yield from (f"  {label:22}{cc:7.3f}" for label, cc in zip(labels, steps, strict=True))
+        if np.ptp(shifts) > 0:
+            yield f"  The best shift is {_best(shifts)} ms: CC {shifts.max():.3f}, against {shifts[0]:.3f} with none."
+        if role == Clip.Role.VERIFICATION:
+            yield "  The filter used this truth, which flatters it. Truth on main clips is a fairer test."
+
+
+def write_clips(study: Study, compared: list[ClipTruth], path: Path) -> None:
+    crowd = "simulated" if study.simulated else "real"
+    header = [
+        "video",
+        "role",
+        "crowd",
+        "truth",
+        *STEPS,
+        "best_shift_ms",
+        *(f"shift_{ms}" for ms in SHIFTS_MS),
+    ]
+    lines = (
+        [one.clip.name, one.clip.role, crowd, one.truth, *one.found.steps.round(4), _best(one.found.shifts)]
+        + one.found.shifts.round(4).tolist()
+        for one in compared
+    )
+    write_csv(path, header, lines)
