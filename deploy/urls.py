@@ -6,5 +6,6 @@ from deploy.health import health
 urlpatterns = [
     path("", include("collector.urls")),
     path("health", health),
+    path("", include("processing.console.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -1,0 +1,62 @@
+"""The one gate in front of the console's views."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, HttpResponseRedirect
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.cache import add_never_cache_headers
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from collector.errors import Refusal
+from collector.models import Study
+from processing.core.errors import InputError
+
+View = Callable[..., HttpResponseBase]
+
+
+def allow(*, get: str = "", post: str = "") -> Callable[[View], View]:
+    """Admit staff who may view studies and hold the permission named for the request's method.
+
+    A `name` in the address reaches the view as `study`. Bad input becomes a message on the page it came from.
+    """
+    needed = {method: name for method, name in (("GET", get), ("HEAD", get), ("POST", post)) if name}
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                return redirect_to_login(request.get_full_path())
+            if not (request.user.is_staff and request.user.has_perm("collector.view_study")):
+                raise PermissionDenied
+            if request.method not in needed:
+                return HttpResponseNotAllowed(needed)
+            if not request.user.has_perm(needed[request.method]):
+                raise PermissionDenied
+            if "name" in arguments:
+                arguments["study"] = get_object_or_404(Study, name=arguments.pop("name"))
+            try:
+                response = view(request, **arguments)
+            except (InputError, Refusal) as error:
+                messages.error(request, str(error))
+                response = back(request)
+            if not response.has_header("Cache-Control"):
+                add_never_cache_headers(response)
+            return response
+
+        return guarded
+
+    return decorate
+
+
+def back(request: HttpRequest) -> HttpResponse:
+    """To the `next` in the address, or else to the page that held the form."""
+    for address in (request.GET.get("next"), request.headers.get("Referer")):
+        if address and url_has_allowed_host_and_scheme(address, {request.get_host()}):
+            return HttpResponseRedirect(address)
+    return redirect("console:studies")

@@ -1,0 +1,60 @@
+"""How many views the clips have, and what it takes to fill them."""
+
+from collections import Counter
+from dataclasses import dataclass
+from decimal import Decimal
+from math import ceil
+
+from collector import assignment, plan
+from collector.models import Clip, Session, Study
+
+
+def reserved(study: Study) -> Counter[int]:
+    """The places that open sessions hold, by clip. `held` less these is the clip's counted views.
+
+    Counting the views themselves would read every track from the disk.
+    """
+    watching = study.sessions.filter(state=Session.State.OPEN, kind=Session.Kind.CROWD, clip_count__gt=0)
+    return Counter(pk for session in watching.only("plan", "study") for pk in session.clip_ids)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    views: list[int]  # of each main clip
+    missing: list[int]
+    wanted: int
+    session_seconds: int
+
+    @property
+    def full_clips(self) -> int:
+        return self.missing.count(0)
+
+    @property
+    def percent(self) -> int:
+        return 100 * (self.wanted - sum(self.missing)) // self.wanted if self.wanted else 0
+
+
+def coverage(study: Study) -> Coverage:
+    clips = list(assignment.available(study, Clip.Role.MAIN).values_list("pk", "held", "wanted", "frames"))
+    taken = reserved(study)
+    views = [max(held - taken[pk], 0) for pk, held, _, _ in clips]
+    wanted = [clip[2] for clip in clips]
+    frames = sum(clip[3] for clip in clips) / max(len(clips), 1)
+    missing = [max(want - have, 0) for want, have in zip(wanted, views, strict=True)]
+    return Coverage(views, missing, sum(wanted), plan.typical_seconds(study, len(clips), frames))
+
+
+@dataclass(frozen=True)
+class Needs:
+    views: int
+    sessions: int
+    hours: float
+    money: Decimal
+
+
+def needs(study: Study, have: Coverage, kept_share: float) -> Needs:
+    """What is still needed, if this share of finished sessions is kept."""
+    views = sum(have.missing)
+    # Nobody sees a clip twice, so the neediest clip sets a floor.
+    sessions = ceil(max([views / study.main_clips, *have.missing]) / kept_share)
+    return Needs(views, sessions, sessions * have.session_seconds / 3600, sessions * study.pay_per_session)

@@ -1,0 +1,73 @@
+"""What a session's page lays out for whoever judges it."""
+
+from typing import Any
+
+import numpy as np
+
+from collector.models import Session, Study, View
+from collector.screening import reaction
+from processing.console.charts import score_histogram
+from processing.core.quality_reasons import FLAWS, SCORES
+from processing.models import Verdict
+
+# The latest sessions stand for the crowd.
+_CROWD = 1000
+_CHARTED = ("agreement", "weakest", "timing", "truth", "movement")
+_CHECKS = {"sound": "Sound check", "reaction": "Reaction test", "sound_halfway": "Second sound check"}
+
+
+def scores_against_crowd(study: Study, own: dict[str, float]) -> list[dict[str, Any]]:
+    verdicts = Verdict.objects.filter(session__study=study, session__state=Session.State.FINISHED)
+    crowd = list(verdicts.order_by("-pk").values_list("scores", flat=True)[:_CROWD])
+    charts = []
+    for key in _CHARTED:
+        values = [scores[key] for scores in crowd if scores.get(key) is not None]
+        if own.get(key) is not None and values:
+            charts.append(
+                {
+                    "label": SCORES[key],
+                    "own": own[key],
+                    "median": float(np.median(values)),
+                    "histogram": score_histogram(values, own[key]),
+                }
+            )
+    return charts
+
+
+def other_scores(own: dict[str, float]) -> list[tuple[str, float]]:
+    return [(label, own[key]) for key, label in SCORES.items() if key in own and key not in _CHARTED]
+
+
+def checks(session: Session) -> list[tuple[str, list[tuple[str, bool]]]]:
+    """Each check's attempts, as a word and whether it passed."""
+
+    def attempt(kind: str, result: float) -> tuple[str, bool]:
+        if kind == "reaction":
+            return f"{result:.0%}", result > reaction.PASS_SHARE
+        return "passed" if result else "failed", bool(result)
+
+    taken = [kind for kind in _CHECKS if kind in session.checks]
+    return [(_CHECKS[kind], [attempt(kind, result) for result in session.checks[kind]]) for kind in taken]
+
+
+def watched(session: Session) -> list[dict[str, Any]]:
+    """The session's views in order. The most suspicious is marked `first`, for the replay to start on."""
+    views = session.views.select_related("clip", "score").defer("track", "score__path").order_by("position")
+    rows = [_describe(view) for view in views]
+    if rows:
+        min(rows, key=lambda row: 1e9 if row["agreement"] is None else row["agreement"])["first"] = True
+    return rows
+
+
+def _describe(view: View) -> dict[str, Any]:
+    score, clip = getattr(view, "score", None), view.clip
+    agreement = score and (score.truth if score.agreement is None else score.agreement)
+    answered = view.answer is not None and view.answer < len(clip.choices)
+    return {
+        "view": view,
+        "score": score,
+        "agreement": agreement,
+        "flaw": FLAWS.get(score.flaw, "") if score else "",
+        "answer": clip.choices[view.answer] if answered else "",
+        "right": view.answer == clip.answer,
+    }

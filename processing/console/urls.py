@@ -1,0 +1,49 @@
+from django.contrib.admin.forms import AdminAuthenticationForm
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import include, path
+from django.views.generic import RedirectView
+
+from processing.console.views import clips, export, overview, pay, privacy, review, setup, studies, thresholds
+
+app_name = "console"
+
+_of_a_study = [
+    path("", overview.overview, name="overview"),
+    path("retry/", overview.retry, name="retry"),
+    path("settings/", studies.settings, name="settings"),
+    path("state/", studies.state, name="state"),
+    path("setup/", setup.setup, name="setup"),
+    path("setup/videos/", setup.upload_video, name="upload_video"),
+    path("setup/truth/", setup.upload_truth, name="upload_truth"),
+    path("clips/", clips.gallery, name="clips"),
+    path("clips/change/", clips.change, name="change_clips"),
+    path("clips/<int:pk>/", clips.clip, name="clip"),
+    path("clips/<int:pk>/video", clips.video, name="video"),
+    path("clips/<int:pk>/heat", clips.heat, name="heat"),
+    path("clips/<int:pk>/thumbnail", clips.thumbnail, name="thumbnail"),
+    path("review/", review.review, name="review"),
+    path("review/decide/", review.decide, name="decide"),
+    path("review/thresholds/", thresholds.thresholds, name="thresholds"),
+    path("review/<int:pk>/", review.session, name="session"),
+    path("review/views/<int:pk>", review.view_replay, name="replay"),
+    path("export/", export.export, name="export"),
+    path("export/<int:pk>/<str:file>", export.download, name="download"),
+    path("pay/", pay.pay, name="pay"),
+    path("pay/issue/", pay.issue, name="issue"),
+    path("pay/check/", pay.check, name="check"),
+    path("pay/<int:pk>", pay.download, name="payout"),
+    path("privacy/", privacy.erasure, name="privacy"),
+]
+
+urlpatterns = [
+    path("", studies.studies, name="studies"),
+    path("new/", studies.new_study, name="new_study"),
+    path("studies/<slug:name>/", include(_of_a_study)),
+    path(
+        "login/",
+        LoginView.as_view(template_name="console/login.html", form_class=AdminAuthenticationForm),
+        name="login",
+    ),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("admin/login/", RedirectView.as_view(pattern_name="console:login", query_string=True)),
+]

@@ -1,0 +1,115 @@
+"""The gallery, and each clip's page."""
+
+from copy import copy
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Avg, Exists, F, OuterRef, Q
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from collector import media
+from collector.models import Clip, Reference, Study
+from processing.console import thumbnails
+from processing.console.access import allow, back
+from processing.console.clip_changes import CreditForm, QuestionForm, change_clips
+from processing.console.coverage import reserved
+from processing.console.pages import cleaned, go, paged, shelves, show, ticked
+from processing.console.replay import MAX_VIEWERS, replay
+
+_SHELVES = {
+    "main": ("Dataset", Q(role=Clip.Role.MAIN, withdrawn=False)),
+    "short": ("Short of views", Q(role=Clip.Role.MAIN, withdrawn=False, need__gt=0)),
+    "verification": ("Verification", Q(role=Clip.Role.VERIFICATION, withdrawn=False)),
+    "practice": ("Practice", Q(role=Clip.Role.PRACTICE, withdrawn=False)),
+    "withdrawn": ("Withdrawn", Q(withdrawn=True)),
+}
+_ORDERS = {
+    "name": ("By name", F("name").asc()),
+    "views": ("Fewest views first", F("held").asc()),
+    "reliability": ("Least reliable first", F("stats__reliability").asc(nulls_last=True)),
+    "newest": ("Newest first", F("pk").desc()),
+}
+
+
+class GalleryForm(forms.Form):
+    show = forms.ChoiceField(choices=[(key, key) for key in _SHELVES], required=False)
+    q = forms.CharField(max_length=200, required=False)
+    sort = forms.ChoiceField(choices=[(key, label) for key, (label, _) in _ORDERS.items()], required=False)
+
+
+@allow(get="collector.view_clip")
+def gallery(request: HttpRequest, study: Study) -> HttpResponse:
+    form = GalleryForm(request.GET)
+    form.is_valid()
+    asked = form.cleaned_data
+    shelf = asked.get("show") or "main"
+    clips = study.clips.filter(name__icontains=asked.get("q", ""))
+    chosen = clips.filter(_SHELVES[shelf][1]).order_by(_ORDERS[asked.get("sort") or "name"][1], "pk")
+    truth = Exists(Reference.objects.filter(clip=OuterRef("pk")))
+    page = paged(request, chosen.select_related("stats").annotate(has_truth=truth), 36)
+    taken = reserved(study)
+    cards = [(clip, clip.held - taken[clip.pk]) for clip in page]
+    context = {
+        "form": form,
+        "page": page,
+        "cards": cards,
+        "shelves": shelves(clips, _SHELVES),
+        "shelf": shelf,
+    }
+    return show(request, study, "clips", **context)
+
+
+@allow(post="collector.change_clip")
+def change(request: HttpRequest, study: Study) -> HttpResponse:
+    clips, action = study.clips.filter(pk__in=ticked(request)), request.POST.get("action", "")
+    if action == "licence":
+        licence = cleaned(CreditForm(request.POST))["licence"]
+        changed = clips.filter(generated=False).update(licence=licence) if licence else 0
+    else:
+        changed = change_clips(study, clips, action)
+    messages.success(request, f"Clips changed: {changed}.")
+    return back(request)
+
+
+@allow(get="collector.view_clip", post="collector.change_clip")
+def clip(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
+    clip = get_object_or_404(study.clips.select_related("stats"), pk=pk)
+    editors = {
+        name: kind(request.POST if name in request.POST else None, instance=copy(clip))
+        for name, kind in (("credit_form", CreditForm), ("question_form", QuestionForm))
+    }
+    for form in editors.values():
+        if form.is_valid():
+            form.save()
+            messages.success(request, "The clip is saved.")
+            return go("clip", study, pk)
+    facts = {
+        "views": clip.held - reserved(study)[pk],
+        "observers": clip.references.count(),
+        "rating": clip.views.filter(counts=True).aggregate(mean=Avg("rating"))["mean"],
+        "most": MAX_VIEWERS,
+    }
+    return show(request, study, "clip", "clips", clip=clip, **editors, **facts)
+
+
+@allow(get="collector.view_clip")
+def video(request: HttpRequest, study: Study, pk: int) -> HttpResponseBase:
+    return media.send(request, get_object_or_404(study.clips, pk=pk).file)
+
+
+@allow(get="collector.view_clip")
+def heat(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
+    return JsonResponse(replay(study, get_object_or_404(study.clips, pk=pk), None))
+
+
+@allow(get="collector.view_clip")
+def thumbnail(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
+    try:
+        picture = thumbnails.thumbnail(get_object_or_404(study.clips, pk=pk))
+    except FileNotFoundError:
+        raise Http404 from None
+    # Pages put the clip's checksum in the address.
+    headers = {"Cache-Control": "private, max-age=31536000, immutable"}
+    return HttpResponse(picture, content_type="image/jpeg", headers=headers)

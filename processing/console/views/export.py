@@ -1,0 +1,48 @@
+"""Starting an export, watching it and downloading it."""
+
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from collector import assignment
+from collector.models import Clip, Study
+from processing.console.access import allow
+from processing.console.pages import attach, go, show
+from processing.export import archives, background
+from processing.export.summary import Summary
+
+_NAMED = 100  # clips in each list
+
+
+@allow(get="processing.view_export", post="processing.add_export")
+def export(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        background.start_export(study, usable_only="usable_only" in request.POST)
+        return go("export", study)
+    newest, finished = study.exports.first(), background.latest_finished(study)
+    context: dict[str, object] = {
+        "status": background.status(newest) if newest and newest != finished else None,
+        "has_views": assignment.available(study, Clip.Role.MAIN).filter(held__gt=0).exists(),
+    }
+    if finished:
+        summary = Summary(**finished.summary)
+        context |= {
+            "finished": finished,
+            "summary": summary,
+            "downloads": archives.downloads(finished).items(),
+            "short": sorted(summary.short.items())[:_NAMED],
+            "left_out": sorted(summary.left_out.items())[:_NAMED],
+        }
+    return show(request, study, "export", **context)
+
+
+@allow(get="processing.view_export")
+def download(request: HttpRequest, study: Study, pk: int, file: str) -> HttpResponseBase:
+    export = get_object_or_404(study.exports, pk=pk, finished_at__isnull=False)
+    if file not in archives.downloads(export):
+        raise Http404
+    # Without that header, nginx would spool the archive to its disk.
+    headers = {"Content-Type": "application/octet-stream", "X-Accel-Buffering": "no"}
+    response = StreamingHttpResponse(archives.stream(export, file), headers=headers)
+    # The challenge's tools look for the documents by name.
+    return attach(response, file, simulated=study.simulated and file.endswith(".zip"))

@@ -1,0 +1,45 @@
+"""How a study is going."""
+
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+
+from collector.models import Study
+from processing import jobs
+from processing.console.access import allow, back
+from processing.console.charts import views_histogram
+from processing.console.coverage import coverage, needs
+from processing.console.funnel import funnel
+from processing.console.pages import show, ticked
+from processing.models import Job
+
+_FAILURES_SHOWN = 20
+
+
+@allow(get="collector.view_study")
+def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    flow, have = funnel(study), coverage(study)
+    failed = Q(state=Job.State.FAILED)
+    work = study.jobs.aggregate(
+        failed=Count("pk", filter=failed), waiting=Count("pk", filter=Q(state__in=jobs.UNFINISHED))
+    )
+    return show(
+        request,
+        study,
+        "overview",
+        funnel=flow,
+        coverage=have,
+        needs=needs(study, have, flow.kept_share),
+        histogram=views_histogram(have.views, study.first_wanted),
+        work=work,
+        failures=study.jobs.filter(failed).order_by("-pk")[:_FAILURES_SHOWN],
+    )
+
+
+@allow(post="processing.change_job")
+def retry(request: HttpRequest, study: Study) -> HttpResponse:
+    failed = study.jobs.filter(state=Job.State.FAILED)
+    for job in failed if "all" in request.POST else failed.filter(pk__in=ticked(request)):
+        jobs.retry(job)
+    messages.success(request, "It will be tried again.")
+    return back(request)

@@ -1,0 +1,79 @@
+"""Getting a study ready: its checklist, its videos, its truth and its link."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import OuterRef, Q, Subquery
+from django.http import HttpRequest, HttpResponse, JsonResponse
+
+from collector.models import Clip, Study
+from processing.clips import uploads
+from processing.clips.sources import Details
+from processing.console import truth
+from processing.console.access import allow
+from processing.console.checklist import blockers, checklist
+from processing.console.pages import assessors_link, cleaned, go, paged, posted_file, shelves, show
+from processing.core.errors import InputError
+from processing.models import Job, Upload
+
+MAX_VIDEO_BYTES = 2 << 30
+_PROLIFIC = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+_WAITING = Q(state=Upload.State.WAITING)
+_SHELVES = {
+    "all": ("All", Q(pk__isnull=False)),
+    "waiting": ("Waiting", _WAITING),
+    "imported": ("Imported", Q(state=Upload.State.IMPORTED)),
+    "skipped": ("Not imported", ~_WAITING & ~Q(state=Upload.State.IMPORTED)),
+}
+
+
+class VideoForm(forms.Form):
+    role = forms.ChoiceField(choices=Clip.Role.choices)
+    licence = forms.CharField(max_length=200, required=False)
+    author = forms.CharField(max_length=500, required=False)
+
+
+class TruthForm(forms.Form):
+    width = forms.IntegerField(min_value=1, max_value=100_000, required=False)
+    height = forms.IntegerField(min_value=1, max_value=100_000, required=False)
+
+
+@allow(get="collector.view_study")
+def setup(request: HttpRequest, study: Study) -> HttpResponse:
+    shelf = request.GET["show"] if request.GET.get("show") in _SHELVES else "all"
+    failed = Job.objects.filter(task=uploads.TASK, target=OuterRef("pk"), state=Job.State.FAILED)
+    listed = study.uploads.filter(_SHELVES[shelf][1]).annotate(error=Subquery(failed.values("error")))
+    items, link = checklist(study), assessors_link(request, study)
+    return show(
+        request,
+        study,
+        "setup",
+        checklist=items,
+        blocked=blockers(items),
+        link=link,
+        prolific_link=link + _PROLIFIC,
+        page=paged(request, listed.order_by("-pk"), 15),
+        shelves=shelves(study.uploads.all(), _SHELVES),
+        shelf=shelf,
+        tables=study.truth_tables.order_by("-pk")[:5],
+        max_bytes=MAX_VIDEO_BYTES,
+    )
+
+
+@allow(post="collector.add_clip")
+def upload_video(request: HttpRequest, study: Study) -> HttpResponse:
+    """Answers the page's script, which sends one file at a time."""
+    try:
+        file, asked = posted_file(request), cleaned(VideoForm(request.POST))
+        if (file.size or 0) > MAX_VIDEO_BYTES:
+            raise InputError(f"It is over {MAX_VIDEO_BYTES >> 30} GB. Use the import_videos command.")
+    except InputError as error:
+        return JsonResponse({"error": str(error)}, status=400)
+    role = asked.pop("role")
+    return JsonResponse({"upload": uploads.accept_upload(study, file, role, Details(**asked)).pk}, status=201)
+
+
+@allow(post="collector.add_reference")
+def upload_truth(request: HttpRequest, study: Study) -> HttpResponse:
+    truth.accept_table(study, posted_file(request), **cleaned(TruthForm(request.POST)))
+    messages.success(request, "The table is being read. Its outcome appears under Eye-tracking truth.")
+    return go("setup", study)

@@ -1,0 +1,51 @@
+"""The list of studies, their settings and their state."""
+
+from django.contrib import messages
+from django.db.models import Count, F, Sum
+from django.db.models.functions import Least
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from collector.models import Clip, Session, Study
+from processing.console import checklist
+from processing.console.access import allow, back
+from processing.console.pages import go, show
+from processing.console.study_form import StudyForm, submit
+from processing.studies.settings import save
+
+
+@allow(get="collector.view_study")
+def studies(request: HttpRequest) -> HttpResponse:
+    main = Clip.objects.filter(role=Clip.Role.MAIN, withdrawn=False).values("study")
+    totals = main.annotate(clips=Count("pk"), filled=Sum(Least(F("held"), F("wanted"))), places=Sum("wanted"))
+    clips = {row["study"]: row for row in totals}
+    finished = Session.objects.filter(state=Session.State.FINISHED).exclude(kind=Session.Kind.PREVIEW)
+    sessions = dict(finished.values_list("study").annotate(Count("pk")))
+    rows = [(s, clips.get(s.pk, {}), sessions.get(s.pk, 0)) for s in Study.objects.order_by("-created_at")]
+    return render(request, "console/studies.html", {"rows": rows})
+
+
+@allow(get="collector.add_study", post="collector.add_study")
+def new_study(request: HttpRequest) -> HttpResponse:
+    form = StudyForm(request.POST or None)
+    if form.is_valid():
+        save(form.instance)
+        messages.success(request, "The study is created, as a draft. Now give it some videos.")
+        return go("setup", form.instance)
+    return render(request, "console/new_study.html", {"form": form})
+
+
+@allow(get="collector.view_study", post="collector.change_study")
+def settings(request: HttpRequest, study: Study) -> HttpResponse:
+    form = submit(study, StudyForm, request.POST) if request.method == "POST" else StudyForm(instance=study)
+    if form.is_valid():
+        messages.success(request, "The settings are saved.")
+        return go("settings", form.instance)
+    return show(request, study, "settings", form=form)
+
+
+@allow(post="collector.change_study")
+def state(request: HttpRequest, study: Study) -> HttpResponse:
+    checklist.move(study, request.POST.get("state", ""))
+    messages.success(request, f"The study is {study.state}.")
+    return back(request)
