@@ -23,7 +23,7 @@ def thread_pool(jobs: int) -> Iterator[ThreadPoolExecutor]:
 
 def threads_each(jobs: int, encodes: int) -> int:
     """More than a fair share, so that the last encodes of a batch take over the cores of those that ended."""
-    return 1 if jobs == 1 else min(max(math.ceil(1.5 * jobs / max(encodes, 1)), 3), 16)
+    return 1 if jobs == 1 else min(max(math.ceil(1.5 * jobs / max(encodes, 1)), 2), 16)
 
 
 def encode_and_store(encode: Callable[[Path], object]) -> dict[str, Any]:

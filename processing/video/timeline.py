@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 import av
 from av.container import Flags, InputContainer
@@ -13,6 +14,7 @@ from processing.video.truncation import ends_early
 
 _SLACK_SECONDS = 0.25  # by which a whole file's header may overstate its length, besides one frame
 _JUMP_SECONDS = 10
+_MAKE_UP_TIMES = cast(int, Flags.gen_pts.value)
 _STREAMED = ("mpegts", "mpeg")
 
 
@@ -78,7 +80,7 @@ def read_timeline(
     scans: dict[int, _Scan] = defaultdict(_Scan)
     first = None
     if container.format.name == "avi":
-        container.flags &= ~Flags.gen_pts.value  # PyAV would make up other times than ffmpeg does
+        container.flags &= ~_MAKE_UP_TIMES  # which PyAV does by default, and ffmpeg does not
     for packet in container.demux():
         if packet.size:
             scans[packet.stream.index].add(packet)

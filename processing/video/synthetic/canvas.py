@@ -52,7 +52,7 @@ def turned(points: Points, angle: float) -> Points:
 
 
 def placed(shapes: list[Shape], at: ArrayLike, scale: ArrayLike, angle: float = 0) -> list[Shape]:
-    return [(colour, turned(points * scale, angle) + at) for colour, points in shapes]
+    return [(colour, turned(points * np.asarray(scale), angle) + np.asarray(at)) for colour, points in shapes]
 
 
 @dataclass

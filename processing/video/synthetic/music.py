@@ -25,7 +25,7 @@ def tune(rng: np.random.Generator, seconds: float) -> NDArray[np.float32]:
     return (sound * fade_out[:, None]).astype(np.float32)
 
 
-def _bell(pitch: float) -> NDArray[np.float32]:
+def _bell(pitch: float) -> NDArray[np.floating]:
     t = np.arange(round(_RING_SECONDS * SAMPLE_RATE), dtype=np.float32) / SAMPLE_RATE
     angle = 2 * np.pi * float(pitch) * t
     return 0.2 * (np.sin(angle) + 0.25 * np.sin(2 * angle)) * np.minimum(t / 0.01, 1) * np.exp(-5 * t)

@@ -23,7 +23,9 @@ def _ridge(rng: Generator, extent: Extent, rise: float, roughness: float, octave
 
 
 def _glow(at: Points, radius: float, colour: str, sky: str) -> list[Shape]:
-    return [(mix(sky, colour, share), disc(*at, radius * size)) for share, size in ((0.25, 1.35), (1, 1))]
+    return [
+        (mix(sky, colour, share), disc(at[0], at[1], radius * size)) for share, size in ((0.25, 1.35), (1, 1))
+    ]
 
 
 def _reef(rng: Generator, extent: Extent, sky: Sky) -> list[Shape]:
