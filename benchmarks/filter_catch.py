@@ -155,7 +155,7 @@ def run(eyes: list[list[Track]], quick: bool) -> bool:
     caught = min(found[:, 0].mean() for found in cheaters)
     ours, theirs, _ = (~np.concatenate(cheaters)).sum(axis=0)
     return report(
-        f"at least {caught:.1%} of each kind caught (target 95%), at most {loss:.1%} of honest viewers lost (3%), "
-        f"{ours} misses against the three-clip check's {theirs} (half)",
+        f"at least {caught:.1%} of each kind caught (target 95%), at most {loss:.1%} of honest viewers "
+        f"lost (3%), {ours} misses against the three-clip check's {theirs} (half)",
         bool(caught >= 0.95 and loss <= 0.03 and 2 * ours <= theirs),
     )

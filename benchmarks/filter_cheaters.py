@@ -103,7 +103,7 @@ def starting_late(targets: Sequence[Track], rng: Generator) -> list[Track]:
 
 def taking_a_break(targets: Sequence[Track], rng: Generator) -> list[Track]:
     """For eight clips in the middle, repeats the last honest track."""
-    start = rng.integers(4, len(targets) - 11)
+    start = int(rng.integers(4, len(targets) - 11))
     return [
         honest(targets[start - 1] if start <= n < start + 8 else own, rng) for n, own in enumerate(targets)
     ]

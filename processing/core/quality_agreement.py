@@ -74,7 +74,7 @@ def clip_credit(
         company = maps[then, row, column] - own * (within[:, then] & crowd[:, None])
         return _credit(np.maximum(company, 0) / others) * within
 
-    delays = np.arange(1, OTHER_MOMENTS + 1) * len(now) // (OTHER_MOMENTS + 1)
+    delays = [n * len(now) // (OTHER_MOMENTS + 1) for n in range(1, OTHER_MOMENTS + 1)]
     credits[:, 0], credits[:, 1] = _whole_and_ending(earned(0), known)
     credits[:, 2] = credits[:, 0] - _mean(np.mean([earned(delay) for delay in delays], axis=0), known)
     if truth is not None:

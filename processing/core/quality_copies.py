@@ -27,8 +27,8 @@ def originals(paths: NDArray, sides: tuple[float, float]) -> NDArray[np.intp]:
         return found
     shapes = shapes[moving]
     nearest, distance = _nearest_earlier(shapes)
-    # Above the median, which up to a third of copies would pull down.
-    usual = np.quantile(distance[np.isfinite(distance)], 0.6, method="lower")
+    # The upper quartile, since copies pull the median down.
+    usual = np.quantile(distance[np.isfinite(distance)], 0.75, method="lower")
     close = np.flatnonzero(distance < CLOSENESS * np.minimum(usual, reach[moving]))
     for view in close:
         apart = shapes[view] - shapes[nearest[view]]

@@ -89,10 +89,13 @@ def _store_views(study: Study, gains: NDArray) -> None:
     columns = {name: shares[:, ASPECTS.index(name)] for name in ("agreement", "truth")}
     columns["copy_of"] = np.where(gains["copy_of"], gains["copy_of"], np.nan)
     stored = np.array(list(scores.values_list("pk", *columns)), float).reshape(-1, 1 + len(columns))
-    ids, here, there = np.intersect1d(gains["view"], stored[:, 0].astype(int), return_indices=True)
-    for (name, values), old in zip(columns.items(), stored[there, 1:].T, strict=True):
-        changed = ~np.isclose(values[here], old, rtol=0, equal_nan=True)
-        new = [None if np.isnan(value) else value for value in values[here][changed].tolist()]
-        rows.assign(study, ViewScore.objects.all(), name, zip(ids[changed].tolist(), new, strict=True))
+    ids = stored[:, 0].astype(int)
+    _, here, there = np.intersect1d(gains["view"], ids, return_indices=True)
+    for (name, values), old in zip(columns.items(), stored[:, 1:].T, strict=True):
+        new = np.full(len(ids), np.nan)
+        new[there] = values[here]
+        changed = ~np.isclose(new, old, rtol=0, equal_nan=True)
+        cells = [None if np.isnan(value) else value for value in new[changed].tolist()]
+        rows.assign(study, ViewScore.objects.all(), name, zip(ids[changed].tolist(), cells, strict=True))
     moved = scores.annotate(now=flaw(study)).exclude(flaw=F("now"))
     rows.assign(study, ViewScore.objects.all(), "flaw", moved.values_list("pk", "now"))

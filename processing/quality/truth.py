@@ -65,35 +65,30 @@ def table(study: Study, compared: list[ClipTruth]) -> Iterator[str]:
     groups = defaultdict(list)
     for one in compared:
         groups[one.truth, one.clip.role].append(one.found)
-    labels = ("raw", "filtered", f"shifted by {study.shift_ms} ms", f"trimmed by {study.trim_ms} ms")
     crowd = "simulated crowd" if study.simulated else "crowd"
     for (truth, role), found in sorted(groups.items()):
-        yield f"Mean CC of the {crowd}'s maps with {truth}, on {len(found)} {role} clip{'s' * (len(found) > 1)}"
-        steps, shifts = (
-            np.mean([one.steps for one in found], axis=0),
-            np.mean([one.shifts for one in found], axis=0),
-        )
-        yield from (f"  {label:22}{cc:7.3f}" for label, cc in zip(labels, steps, strict=True))
-        if np.ptp(shifts) > 0:
-            yield f"  The best shift is {_best(shifts)} ms: CC {shifts.max():.3f}, against {shifts[0]:.3f} with none."
+        clips = f"{len(found)} {role} clip{'s' * (len(found) > 1)}"
+        yield f"Mean CC of the {crowd}'s maps with {truth}, on {clips}"
+        yield from _figures(study, found)
         if role == Clip.Role.VERIFICATION:
             yield "  The filter used this truth, which flatters it. Truth on main clips is a fairer test."
 
 
+def _figures(study: Study, found: list[Closeness]) -> Iterator[str]:
+    labels = ("raw", "filtered", f"shifted by {study.shift_ms} ms", f"trimmed by {study.trim_ms} ms")
+    steps = np.mean([one.steps for one in found], axis=0)
+    yield from (f"  {label:22}{cc:7.3f}" for label, cc in zip(labels, steps, strict=True))
+    shifts = np.mean([one.shifts for one in found], axis=0)
+    if np.ptp(shifts) > 0:  # eye data is never shifted
+        best, none = f"{shifts.max():.3f}", f"{shifts[0]:.3f}"
+        yield f"  The best shift is {_best(shifts)} ms: CC {best}, against {none} with none."
+
+
 def write_clips(study: Study, compared: list[ClipTruth], path: Path) -> None:
-    crowd = "simulated" if study.simulated else "real"
-    header = [
-        "video",
-        "role",
-        "crowd",
-        "truth",
-        *STEPS,
-        "best_shift_ms",
-        *(f"shift_{ms}" for ms in SHIFTS_MS),
-    ]
-    lines = (
-        [one.clip.name, one.clip.role, crowd, one.truth, *one.found.steps.round(4), _best(one.found.shifts)]
-        + one.found.shifts.round(4).tolist()
-        for one in compared
-    )
-    write_csv(path, header, lines)
+    def row(one: ClipTruth) -> list[object]:
+        steps, shifts = one.found.steps.round(4).tolist(), one.found.shifts.round(4).tolist()
+        crowd = "simulated" if study.simulated else "real"
+        return [one.clip.name, one.clip.role, crowd, one.truth, *steps, _best(one.found.shifts), *shifts]
+
+    header = ["video", "role", "crowd", "truth", *STEPS, "best_shift_ms"]
+    write_csv(path, header + [f"shift_{ms}" for ms in SHIFTS_MS], map(row, compared))

@@ -11,7 +11,9 @@ from processing.quality.verdicts import update_verdicts
 
 
 class Command(StudyCommand):
-    help = "Say how close the crowd's maps come to the truth (raw, filtered, shifted, trimmed), and the best shift."
+    help = (
+        "Compare the crowd's maps with the truth: raw, filtered, shifted and trimmed. Finds the best shift."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--report", type=Path, metavar="FILE.csv", help="write one row per clip")

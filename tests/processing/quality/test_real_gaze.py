@@ -1,0 +1,16 @@
+from benchmarks import filter_catch, filter_gaze
+
+
+def test_real_observers_are_kept_and_cheaters_who_move_are_caught(samples):
+    cheaters = [
+        "parked",
+        "circling",
+        "replaying",
+        "giving up",
+        "camping",
+        "on and off",
+        "shared script",
+        "copying",
+    ]
+    outcomes = filter_catch.one_study(filter_gaze.read_gaze(), "no verification", cheaters, seed=1)
+    assert [outcome.kind for outcome in outcomes if outcome.excluded] == cheaters

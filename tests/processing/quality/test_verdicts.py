@@ -1,0 +1,162 @@
+import numpy as np
+import pytest
+
+from collector import tracks
+from collector.models import Clip, Session, View
+from processing.core.crowd import CHEATERS, honest
+from processing.models import Verdict, ViewScore
+from processing.quality.verdicts import update_verdicts
+from tests.factories import circling
+from tests.processing.quality.world import World, counted, target, verdict
+
+
+def test_a_third_who_cheat_are_excluded_and_free_their_places():
+    world = World(clips=12, viewers=12)
+    cheaters = {kind: world.add(kind) for kind in CHEATERS}
+    update_verdicts(world.study)
+    assert {verdict(session).status for session in world.honest} == {"usable"}
+    assert {verdict(session).status for session in cheaters.values()} == {"excluded"}
+    assert verdict(cheaters["giving up"]).codes == ["lapse"]
+    assert world.held() == [12] * 12
+
+
+def test_low_agreement_is_paid_and_doing_nothing_is_not(world):
+    roaming, idle = world.add("random"), world.add("idle")
+    update_verdicts(world.study)
+    assert (verdict(roaming).codes, verdict(roaming).payable) == (["agreement"], True)
+    assert "little more than chance" in verdict(roaming).reasons[0]
+    assert "inactive" in verdict(idle).codes
+    assert not verdict(idle).payable
+
+
+def test_a_minority_that_follows_something_else_is_kept():
+    world = World(viewers=16)
+    other = [target(world.rng) for _ in world.clips]
+    minority = [world.add(tracks=[honest(track, world.rng) for track in other]) for _ in range(2)]
+    update_verdicts(world.study)
+    assert {verdict(session).status for session in minority} == {"usable"}
+
+
+def test_a_gang_that_runs_one_script_does_not_vouch_for_itself(world):
+    def script():
+        track = circling(8500, radius=0.2)
+        track[:, 1:] += world.rng.normal(0, 0.015, (len(track), 2))
+        return track
+
+    gang = [world.add(tracks=[script() for _ in world.clips]) for _ in range(4)]
+    update_verdicts(world.study)
+    assert all("repeated" in verdict(session).codes for session in gang)
+    assert {verdict(session).status for session in world.honest} == {"usable"}
+
+
+def test_a_copy_is_excluded_and_its_original_is_kept(world):
+    original = world.honest[3]
+    stolen = [
+        tracks.decode(view.track) + np.array([0, 0.02, -0.01]) for view in original.views.order_by("pk")
+    ]
+    copier = world.add(tracks=stolen)
+    update_verdicts(world.study)
+    assert (verdict(copier).codes, verdict(copier).payable) == (["copied"], False)
+    assert {score.copy_of for score in copier.view_scores.all()} == {original.pk}
+    assert verdict(original).status == "usable"
+
+
+def test_sessions_are_pending_and_count_until_there_is_a_crowd():
+    world = World(viewers=2)
+    cheater = world.add("circling")
+    update_verdicts(world.study)
+    assert {(one.status, *one.codes) for one in Verdict.objects.all()} == {("pending", "thin")}
+    assert world.held() == [3] * 8
+    for _ in range(5):
+        world.add()
+    update_verdicts(world.study)
+    assert (verdict(world.honest[0]).status, verdict(cheater).status) == ("usable", "excluded")
+
+
+@pytest.mark.parametrize(("clips", "viewers"), [(1, 12), (3, 6), (8, 12)])
+def test_nobody_is_excluded_when_the_clips_give_nothing_to_agree_on(clips, viewers):
+    world = World(clips=clips, viewers=0)
+    for _ in range(viewers):
+        world.add("random")
+    update_verdicts(world.study)
+    assert Verdict.objects.count() == viewers
+    assert not Verdict.objects.filter(status="excluded").exists()
+
+
+def test_truth_judges_on_verification_clips_only():
+    world = World(verification=3)
+    other = [target(world.rng) for _ in range(3)]
+    strays = [world.add(tracks=[honest(t, world.rng) for t in other + world.targets[3:]]) for _ in range(3)]
+    world.add_truth(8)
+    update_verdicts(world.study)
+    assert [verdict(session).codes for session in strays] == [["truth"]] * 3
+    assert not ViewScore.objects.filter(clip__role="main", truth__isnull=False).exists()
+
+
+@pytest.mark.parametrize(
+    ("fields", "flaw"),
+    [
+        ({"dropped_frames": 100}, "dropped"),
+        ({"dropped_frames": 20}, ""),
+        ({"interruptions": [{"kind": "hidden", "t_ms": 900}]}, "interrupted"),
+        ({"interruptions": [{"kind": "reload", "t_ms": 0}]}, "interrupted"),
+        ({"interruptions": [{"kind": "play_refused", "t_ms": 0}]}, ""),
+        ({"track": tracks.encode(circling(8500, centre=(1.3, 0.5)))}, "outside"),
+        ({"track": tracks.encode(circling(8500)[::30])}, "still"),
+        ({"track": tracks.encode(circling(8500)[::30]), "gaze": True}, ""),
+        ({"track": tracks.encode(circling(8500) * [1, np.nan, np.nan]), "gaze": True}, ""),
+        ({"track": tracks.encode(np.zeros((0, 3)))}, "still"),
+    ],
+)
+def test_a_flaw_drops_one_view_and_keeps_the_session(fields, flaw):
+    world = World(clips=3, viewers=1)
+    view = world.honest[0].views.first()
+    View.objects.filter(pk=view.pk).update(**fields)
+    update_verdicts(world.study)
+    assert ViewScore.objects.get(view=view).flaw == flaw
+    assert counted(world.honest[0]) == (2 if flaw else 3)
+
+
+def test_poor_playback_throughout_is_excluded_but_paid():
+    world = World(clips=3, viewers=1)
+    View.objects.update(dropped_frames=200)
+    update_verdicts(world.study)
+    assert (verdict(world.honest[0]).codes, verdict(world.honest[0]).payable) == (["playback"], True)
+
+
+def test_the_sound_check_and_the_questions():
+    world = World(clips=4, viewers=0, verification=3)
+    Clip.objects.filter(role="verification").update(question="What?", choices=["a", "b"], answer=0)
+    deaf = world.add(checks={"sound_halfway": [False, False]})
+    slipped, careless = world.add(checks={"sound_halfway": [False, True]}), world.add()
+    slipped.views.filter(position=1).update(answer=1)
+    careless.views.filter(position__lte=2).update(answer=1)
+    update_verdicts(world.study)
+    assert (verdict(deaf).codes, verdict(deaf).payable) == (["sound"], True)
+    assert verdict(slipped).status == "pending"
+    assert (verdict(careless).codes, verdict(careless).payable) == (["questions"], False)
+
+    Clip.objects.filter(pk=world.clips[0].pk).update(withdrawn=True)
+    update_verdicts(world.study)
+    assert verdict(careless).status == "pending"
+
+
+def test_only_sessions_that_ended_are_judged():
+    world = World(clips=2, viewers=0)
+    for fields in ({"kind": "preview"}, {"state": "open"}, {"state": "screened_out"}):
+        world.add(**fields)
+    abandoned = world.add(state="abandoned")
+    update_verdicts(world.study)
+    assert [(one.session, one.codes) for one in Verdict.objects.all()] == [(abandoned, ["abandoned"])]
+    assert world.held() == [0, 0]
+
+    Session.objects.filter(pk=abandoned.pk).update(state="open")
+    update_verdicts(world.study)
+    assert not Verdict.objects.exists()
+
+
+def test_the_comparison_can_be_turned_off():
+    world = World(viewers=6, min_agreement=0)
+    world.add("random")
+    update_verdicts(world.study)
+    assert {one.status for one in Verdict.objects.all()} == {"usable"}
