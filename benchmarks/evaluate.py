@@ -46,9 +46,8 @@ def _make_clip(root: Path, frames: int, width: int, height: int, number: int) ->
     crowd = _crowd(np.random.default_rng(number), frames, (height, width))
     fixations.write_text(json.dumps(crowd.tolist(), separators=(",", ":")))
     sharp, broad = Smoother(width, height, 0.03 * width), Smoother(width, height, 0.05 * width)
-    write_maps(
-        maps, width, height, (partial(sharp.paint, sharp.grid(f), black=BLACK, white=WHITE) for f in crowd)
-    )
+    painters = (partial(sharp.paint, sharp.grid(points), black=BLACK, white=WHITE) for points in crowd)
+    write_maps(maps, width, height, painters, sharp.sigma)
     planes = np.full((height * 3 // 2, width), 128, np.uint8)
     with av.open(str(prediction), "w") as container:
         stream = container.add_stream("libx264", FPS, {"preset": "veryfast", "crf": "18"})

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from processing.core.errors import InputError
 from processing.scoring.files import read_json, videos_in
-from processing.tables.names import Names, listed
+from processing.tables.names import Names, listed, stem
 from processing.tables.text import read_text
 
 SPLIT_FILE = "TrainTestSplit.json"
@@ -32,22 +32,19 @@ def select_truth(dataset: Path, subset: str) -> dict[str, Truth]:
     """By name, in order. `subset` is a part of the split, or a file of names."""
     truths = _find_truth(dataset)
     parts = _parts(dataset, truths)
-    known = Names(truths)
     if subset in parts:
-        typed = parts[subset]
+        names = [name if name in truths else stem(name) for name in parts[subset]]
     elif Path(subset).is_file():
-        typed = _read_names(Path(subset), known)
+        known = Names(truths)
+        names = [known.find(name) or name for name in _read_names(Path(subset), known)]
     else:
         raise InputError(f"The subset {subset!r} is neither a file of names nor one of: {', '.join(parts)}.")
-    if not typed:
-        filled = ", ".join(part for part, names in parts.items() if names)
+    if not names:
+        filled = ", ".join(part for part, members in parts.items() if members)
         raise InputError(f"The subset {subset!r} has no videos. Give --subset with one of: {filled}.")
-    found = {name: known.find(name) for name in typed}
-    if lacking := [name for name, match in found.items() if match is None]:
-        raise InputError(
-            f"{dataset} has no maps for {len(lacking)} of the subset's videos: {listed(lacking)}."
-        )
-    return {name: truths[name] for name in sorted(filter(None, found.values()))}
+    if lacking := sorted(set(names) - truths.keys()):
+        raise InputError(f"{dataset} lacks {len(lacking)} of the subset's videos: {listed(lacking)}.")
+    return {name: truths[name] for name in sorted(names)}
 
 
 def _find_truth(dataset: Path) -> dict[str, Truth]:
@@ -55,15 +52,27 @@ def _find_truth(dataset: Path) -> dict[str, Truth]:
         raise InputError(f"{dataset} is not a folder.")
     truths: dict[str, Truth] = {}
     for part, maps, fixations in _LAYOUTS:
-        for name, paths in videos_in(dataset / maps).items() if (dataset / maps).is_dir() else ():
-            flat = dataset / fixations / f"{name}.json"
-            file = flat if flat.is_file() else dataset / fixations / name / "fixations.json"
-            truths.setdefault(name, Truth(part, paths[0], file))
+        if (dataset / maps).is_dir():
+            truths = _pairs(part, dataset / maps, dataset / fixations) | truths
     if not truths:
         raise InputError(
             f"{dataset} is not a dataset: it has no videos in SaliencyTest/Test or Test/Saliency."
         )
     return truths
+
+
+def _pairs(part: str, maps: Path, fixations: Path) -> dict[str, Truth]:
+    """A video that has only one of its two files is kept, so that it is reported and not passed over."""
+    videos = {name: paths[0] for name, paths in videos_in(maps).items()}
+    files = {path.stem: path for path in fixations.glob("*.json") if not path.name.startswith("._")}
+    usual = "{}.json" if files else "{}/fixations.json"
+    files |= {path.parent.name: path for path in fixations.glob("*/fixations.json")}
+    return {
+        name: Truth(
+            part, videos.get(name, maps / f"{name}.mp4"), files.get(name, fixations / usual.format(name))
+        )
+        for name in videos | files
+    }
 
 
 def _parts(dataset: Path, truths: dict[str, Truth]) -> dict[str, list[str]]:

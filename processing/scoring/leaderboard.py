@@ -70,7 +70,7 @@ class Leaderboard:
         bounds = [f"{key}_{side}" for key in (*self.keys, "place") for side in ("low", "high")]
         rows = []
         for entry in self.entries:
-            cells = [*chain(*entry.bounds)] or [None] * len(bounds)
+            cells: list[Any] = [*chain(*entry.bounds)] or [None] * len(bounds)
             rows.append([entry.place, entry.method, *entry.scores, entry.mean_rank, *cells])
         write_csv(path, ["place", "method", *self.keys, "mean_rank", *bounds], rows)
 

@@ -37,7 +37,7 @@ _SPELLINGS: list[Callable[[str], str]] = [
     str,
     _file,
     lambda name: stem(_file(name)),
-    lambda name: stem(_file(name)).casefold(),
+    lambda name: " ".join(stem(_file(name)).casefold().split()),
     _number,
 ]
 

@@ -81,7 +81,7 @@ def _head(blocks: Iterator[str], path: Path) -> str:
 
 def _proven_mark(body: list[str], header: Header) -> str | None:
     places = [place for column, place in header.places.items() if column.number]
-    lines = (line[:100_000] for line in islice(body, SAMPLE_ROWS))
+    lines = (line[:100_000] for line in islice(body, SAMPLE_ROWS) if line[-1] in "\r\n")
     rows = (next(csv.reader([line], delimiter=header.delimiter)) for line in lines)
     return decimal_mark(row[place] for row in rows for place in places if place < len(row))
 
@@ -147,7 +147,9 @@ class _Table:
         filled = ~np.logical_and.reduce(list(blank.values()))
         for column, gaps in blank.items():
             if not column.blank and (gaps := gaps & filled).any():
-                raise cell_error(self.path, gaps.idxmax(), column.name, "it has no value")
+                raise cell_error(
+                    self.path, gaps.idxmax(), column.name, "it has no value. Fill it, or delete the row"
+                )
         return pd.DataFrame({column.name: values for column, values in cells.items()})[filled]
 
     def _numbers(self, cells: pd.Series, column: Column) -> pd.Series:

@@ -8,6 +8,7 @@ import webencodings
 from processing.core.errors import InputError
 
 BLOCK_BYTES = 1 << 18
+QUIET_BYTES = 10 << 20  # a smaller file is read at once, and shows no progress
 MAX_SMALL_BYTES = 64 << 20
 
 
@@ -34,6 +35,6 @@ def _byte_blocks(path: Path, progress: Callable[[int, int], None] | None) -> Ite
     with path.open("rb") as file:
         while block := file.read(BLOCK_BYTES):
             done += len(block)
-            if progress:
+            if progress and size > QUIET_BYTES:
                 progress(done >> 20, size >> 20)
             yield block

@@ -10,7 +10,7 @@ from collector.models import Clip
 HEADER = ("participant", "video", "t_ms", "x", "y", "gaze", "finished", "simulated")
 # A browser's positions are ten-thousandths of the picture, so four decimals of a pixel hold them exactly.
 DECIMALS = 4
-_PSEUDONYM = re.compile(r"p[0-9a-f]{12}(-[0-9]{1,3})?")
+_PSEUDONYM = re.compile(r"(p[0-9a-f]{12}|sim[0-9a-f]{10})(-[0-9]{1,2})?")  # of real and of simulated people
 
 
 def grid(clip: Clip) -> tuple[int, int]:

@@ -40,9 +40,9 @@ class Tally:
         self.views += 1
         self.rows += len(samples)
         self.seen += len(positions)
-        self.outside += np.count_nonzero(~inside(positions))
-        self.fractions += np.count_nonzero(np.maximum(*np.abs(positions * (width, height)).T) <= 1.5)
-        self.doubled += np.count_nonzero((moves[:, 0] == 0) & (moves[:, 1] + moves[:, 2] > 0.1))
+        self.outside += int(np.sum(~inside(positions)))
+        self.fractions += int(np.sum(np.maximum(*np.abs(positions * (width, height)).T) <= 1.5))
+        self.doubled += int(np.sum((moves[:, 0] == 0) & (moves[:, 1] + moves[:, 2] > 0.1)))
         self.span_ms += span_ms
         self.longest = max(self.longest, span_ms / (clip.cut_start_ms + clip.duration_ms))
         self.longest_fixation_ms = max(self.longest_fixation_ms, rows["duration"].max() / TICKS_PER_MS)

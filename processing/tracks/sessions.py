@@ -53,7 +53,7 @@ def _view(session: Session, track: Staged, vacant: dict[tuple[int, int], int]) -
 def _remove(study: Study, view_ids: list[int]) -> dict[tuple[int, int], int]:
     """Returns their positions, by session and clip."""
     assignment.set_counted(study, view_ids, False)
-    positions = {}
+    positions: dict[tuple[int, int], int] = {}
     for ids in batches(view_ids):
         views = View.objects.filter(pk__in=ids)
         positions |= {(s, clip): place for s, clip, place in views.values_list("session", "clip", "position")}

@@ -63,9 +63,9 @@ def _check_videos(parser: Parser, skip_unknown: bool) -> None:
     if not parser.views and not unknown:
         raise InputError(f"{table} has no rows below its header.")
     if not parser.views or (unknown and not skip_unknown):
-        advice = "Import them first" + (
-            ", or give --skip-unknown to leave their rows out" if parser.views else ""
-        )
+        generated = all(name.startswith("salitrace_") for name in unknown)
+        advice = "Let `serve` generate them first" if generated else "Import them first"
+        advice += ", or give --skip-unknown to leave their rows out" if parser.views else ""
         raise InputError(
             f"{table}, row {parser.first_unknown_row}, column video: the study lacks {len(unknown):,} of the "
             f"table's videos: {listed(unknown)}. {advice}."

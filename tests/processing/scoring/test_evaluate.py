@@ -162,6 +162,23 @@ def test_all_faults_are_listed_before_any_video_is_scored(root):
     assert not (root / "cache").exists()
 
 
+def test_a_dataset_that_lost_a_file_gives_no_score(root):
+    (root / "TrainTestSplit.json").unlink()
+    (root / "SaliencyTest/Test/c.mp4").unlink()
+    (root / "FixationsTest/Test/007/fixations.json").unlink()
+    with pytest.raises(InputError, match=r"(?s)007/fixations.json: No such file.*c.mp4: No such file"):
+        evaluate(root / "model", root)
+
+
+def test_damage_that_only_decoding_shows_gives_no_score(root):
+    path = root / "model/b.1.mp4"
+    with av.open(str(path)) as container:
+        packet = bytes(list(container.demux())[2])
+    path.write_bytes(path.read_bytes().replace(packet, packet[:4].ljust(len(packet), b"\0")))
+    with pytest.raises(InputError, match=r"No score is given: .*b\.1\.mp4"):
+        evaluate(root / "model", root)
+
+
 def test_an_interrupted_run_resumes_and_a_changed_prediction_is_scored_again(root):
     def interrupt(done, total):
         raise KeyboardInterrupt

@@ -3,7 +3,7 @@ import pytest
 from processing.core.errors import InputError
 from processing.tables.names import Names
 
-KNOWN = Names(["007", "08", "8", "take.2", "Caf\u00e9", "a.mp4", "a.mov", "b.mkv", "cat", "CAT"])
+KNOWN = Names(["007", "08", "8", "take.2", "Caf\u00e9", "a.mp4", "a.mov", "b.mkv", "cat", "CAT", "x y"])
 
 
 @pytest.mark.parametrize(
@@ -19,6 +19,7 @@ KNOWN = Names(["007", "08", "8", "take.2", "Caf\u00e9", "a.mp4", "a.mov", "b.mkv
         ("C:\\clips\\a.mov", "a.mov"),
         ("b", "b.mkv"),
         ("CAT.avi", "CAT"),
+        ("x\u00a0y", "x y"),
         ("take", None),
         ("70", None),
         ("", None),
