@@ -1,24 +1,17 @@
 """Imported tracks as the views of sessions, one session for each participant."""
 
-from collections.abc import Iterator
-from typing import TypeVar
-
 from django.utils import timezone
 
 from collector import assignment
 from collector.codes import new_pseudonym
 from collector.models import Participant, Session, Study, View
 from processing.core.errors import InputError
+from processing.quality.rows import batches
 from processing.tracks.exporting import session_labels
 from processing.tracks.format import is_pseudonym
 from processing.tracks.staging import Staged
 
 BATCH = 200
-Item = TypeVar("Item")
-
-
-def batches(items: list[Item]) -> Iterator[list[Item]]:
-    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
 
 
 def sessions_by_name(study: Study) -> dict[str, int]:
@@ -33,7 +26,7 @@ def save_views(study: Study, staged: list[Staged], outdated: list[int]) -> None:
     sessions = _sessions(study, {track.view.participant: track.view.finished for track in staged})
     vacant = _remove(study, outdated)
     counted = []
-    for batch in batches(staged):
+    for batch in batches(staged, BATCH):
         views = [_view(sessions[track.view.participant], track, vacant) for track in batch]
         saved = View.objects.bulk_create(views)
         counted += [view.pk for view in saved if view.session.state == Session.State.FINISHED]

@@ -11,7 +11,8 @@ from django.db import transaction
 from collector import assignment
 from collector.models import Reference, Session, Study, View
 from processing.core.errors import InputError
-from processing.tracks.sessions import BATCH, batches, save_views, sessions_by_name
+from processing.quality.rows import batches
+from processing.tracks.sessions import BATCH, save_views, sessions_by_name
 from processing.tracks.staging import Staged
 
 
@@ -76,7 +77,7 @@ class Store:
 def _save_references(staged: list[Staged], outdated: list[int]) -> None:
     for ids in batches(outdated):
         Reference.objects.filter(pk__in=ids).delete()
-    for batch in batches(staged):
+    for batch in batches(staged, BATCH):
         Reference.objects.bulk_create(
             Reference(clip=track.view.clip, observer=track.view.participant, track=track.blob())
             for track in batch
