@@ -9,7 +9,8 @@ PATIENCE_SECONDS = 45
 ENDINGS = ("ending", "refusal")
 _WHERE = """() => {
   if (document.body.classList.contains("running")) return "running";
-  if (document.querySelector("#target")?.checkVisibility()) return document.fullscreenElement ? "target" : "gate";
+  const invited = document.querySelector("#target")?.checkVisibility();
+  if (invited) return document.fullscreenElement ? "target" : "gate";
   const screen = document.querySelector("#screen");
   return screen ? screen.dataset.name ?? "waiting" : "refusal";
 }"""

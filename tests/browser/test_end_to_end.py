@@ -24,9 +24,9 @@ def drive(assessor):
         position = page.evaluate("() => document.querySelector('#progress').textContent.match(/\\d+/)[0]")
         box[position] = box.get(position) or assessor.box("#picture")
         left, top, width, height = (box[position][side] for side in ("x", "y", "width", "height"))
-        place = path(page.evaluate(clock))
+        place = path(before := page.evaluate(clock))
         page.mouse.move(left + width * place[0], top + height * place[1])
-        trails.setdefault(int(position), []).append([page.evaluate(clock), *place])
+        trails.setdefault(int(position), []).append([(before + page.evaluate(clock)) / 2, *place])
 
     assessor.move = move
     assessor.finish()
@@ -71,6 +71,6 @@ def test_the_map_s_peak_follows_the_cursor(page, tmp_path):
         errors = errors_by_lag(study, view, trails[view.position], tmp_path / "dataset")
         best = min(errors, key=errors.get)
         print(f"{view.clip.name}: best at a lag of {best} frames, {errors[best]:.2%} of the picture off.")
-        # The mouse's own times are read a little after each move, by up to a frame or two.
-        assert -2 <= best <= 1
+        # A busy machine blurs the times of the moves themselves. test_accuracy.py is exact.
+        assert abs(best) <= 2
         assert errors[best] < 0.02

@@ -157,3 +157,18 @@ def test_a_refused_play_asks_for_another_click(page, quick_study):
 def test_a_clip_that_cannot_be_played_is_explained(page, quick_study):
     page.route("**/clips/1", lambda route: route.fulfill(body="not a video"))
     assert "could not play" in Assessor(page, quick_study()).go_to("refusal").text()
+
+
+def test_a_browser_that_stores_nothing_is_told_before_any_work(page, quick_study):
+    page.add_init_script("Storage.prototype.setItem = () => { throw new DOMException('', 'SecurityError'); }")
+    assessor = Assessor(page, quick_study())
+    assert assessor.wait("consent", "refusal") == "refusal"
+    assert "store your progress" in assessor.text()
+
+
+def test_storage_that_is_cleared_in_mid_session_is_written_back(page, quick_study):
+    assessor = Assessor(page, quick_study()).go_to("target")
+    page.evaluate("() => localStorage.clear()")
+    session = assessor.finish()
+    page.reload()
+    assert page.inner_text("#code") == session.code

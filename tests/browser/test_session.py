@@ -179,8 +179,9 @@ def test_a_preview_says_so_and_leaves_the_data_alone(page, quick_study, admin_cl
 
 
 def test_a_simulated_study_says_so(page, quick_study):
-    Assessor(page, quick_study(simulated=True))
+    assessor = Assessor(page, quick_study(simulated=True), PROLIFIC + "one")
     assert "simulated" in page.inner_text(".banner")
+    assert "closed" in assessor.go_to("refusal").text(), "nobody who expects pay works on it"
 
 
 def test_the_page_and_a_generated_question_speak_the_browser_s_language(new_page, quick_study, numbered_clip):

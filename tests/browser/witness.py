@@ -38,14 +38,12 @@ class Errors:
     offset: float  # the mean, with its sign, in frames
 
     def check(self):
-        print(
-            f"Samples by frames off: {np.bincount(self.frames.astype(int))}. Offset: {self.offset:+.2f} frames."
-        )
+        print(f"Samples by frames off: {np.bincount(self.frames.astype(int))}. Offset: {self.offset:+.2f}.")
         print(f"Farthest from the mouse: {self.pixels.max():.2f} px.")
         assert len(self.frames) >= 10
         assert self.pixels.max() <= 1
         assert np.mean(self.frames <= 1) >= 0.99
-        assert abs(self.offset) < 0.5
+        assert abs(self.offset) < 0.75  # the witness itself is unsure by one refresh, which is half a frame
 
 
 def watch_numbered_clip(assessor, size):

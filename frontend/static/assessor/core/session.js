@@ -29,8 +29,8 @@ function exchange(url, body) {
 export async function start({ id, submission, prolific }) {
   save({ token: stored.token ?? randomHex(24), submission });
   const { token } = stored;
-  const body = { token, worker: id, submission, prolific, consent: config.consent.version, permit: config.permit };
-  const state = await exchange(config.start_url, body);
+  const terms = { consent: config.consent.version, permit: config.permit };
+  const state = await exchange(config.start_url, { token, worker: id, submission, prolific, ...terms });
   save({ started: true });
   return state;
 }

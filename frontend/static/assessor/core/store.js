@@ -62,7 +62,8 @@ export function openStore(worker, onTakeover) {
 }
 
 export function ownsStore() {
-  return localStorage.getItem(`tab:${key}`) === tab;
+  // If the storage was cleared meanwhile, this tab still has everything, and writes it back.
+  return (localStorage.getItem(`tab:${key}`) ?? tab) === tab;
 }
 
 /** @param {Stored} changes */

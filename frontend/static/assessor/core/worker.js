@@ -9,9 +9,9 @@ const USABLE = /^[^{}\0]{1,200}$/;
 
 /** @returns {Assessor} */
 export function identify() {
-  if (config.trial) return { id: "preview", submission: "", prolific: false };
   const link = new URLSearchParams(location.search);
   const prolific = link.has("PROLIFIC_PID");
+  if (config.trial) return { id: "preview", submission: "", prolific };
   const given = link.get(prolific ? "PROLIFIC_PID" : "worker")?.trim();
   const id = given ?? lasting("anonymous", `anonymous-${randomHex(8)}`);
   const submission = link.get("SESSION_ID") ?? "";

@@ -55,7 +55,8 @@ export class Playback {
   }
 
   #awaitFrame() {
-    this.#callback = video.requestVideoFrameCallback((_, { expectedDisplayTime, mediaTime, presentedFrames }) => {
+    this.#callback = video.requestVideoFrameCallback((_, frame) => {
+      const { expectedDisplayTime, mediaTime, presentedFrames } = frame;
       if (mediaTime - video.currentTime < MOST_LEAD_SECONDS) {
         this.timeline.add(this.#recorder.time(expectedDisplayTime), mediaTime, presentedFrames);
       }
@@ -85,8 +86,11 @@ export class Playback {
     video.onseeking = () => (trouble = "stall");
     const outcome = await perform(this.#recorder, (now) => {
       if (trouble) return trouble;
-      if (!this.#isOver() && (now > deadline || (started && video.paused))) return "stall";
-      if (started && this.#newFrame) deadline = now + STALL_MS;
+      // Checked first, so that a freeze counts even if the clip ended during it.
+      if (now > deadline) return "stall";
+      if (this.#isOver()) deadline = Infinity;
+      else if (started && video.paused) return "stall";
+      else if (started && this.#newFrame) deadline = now + STALL_MS;
       // The first tick comes before the stage is painted uncovered, so no sharp frame ever shows.
       this.#paint();
       started = true;
@@ -119,6 +123,7 @@ export class Playback {
     video.cancelVideoFrameCallback(this.#callback);
     URL.revokeObjectURL(video.src);
     const samples = this.#recorder.samples.map((sample) => ({ ...sample, t: this.timeline.at(sample.t) }));
-    return { track: pack(samples, this.end), dropped_frames: video.getVideoPlaybackQuality().droppedVideoFrames };
+    const { droppedVideoFrames } = video.getVideoPlaybackQuality();
+    return { track: pack(samples, this.end), dropped_frames: droppedVideoFrames };
   }
 }

@@ -60,7 +60,8 @@ export class Recorder {
 export function pack(samples, end) {
   const [first, ...rest] = samples.filter((sample, i) => i === 0 || sample.t < end);
   const slot = (/** @type {Sample} */ sample) => Math.floor(sample.t / SLOT_MS);
-  const kept = [{ ...first, t: 0 }, ...rest.filter((each, i) => !rest[i + 1] || slot(rest[i + 1]) > slot(each))];
+  const lastInSlot = rest.filter((each, i) => !rest[i + 1] || slot(rest[i + 1]) > slot(each));
+  const kept = [{ ...first, t: 0 }, ...lastInSlot];
   kept.push({ ...kept[kept.length - 1], t: end });
   return kept.flatMap(({ t, x, y }) => [t, x * GRID, y * GRID].map(Math.round));
 }

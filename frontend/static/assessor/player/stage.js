@@ -1,4 +1,4 @@
-/** The widest 16:9 box on the screen, on which something runs from a click until it ends or is interrupted. */
+/** The widest 16:9 box on the screen, where something runs from a click until it ends or is interrupted. */
 
 import { enterFullScreen, measure, resizedSince } from "../core/display.js";
 import { fill, next, part } from "../core/dom.js";
@@ -21,7 +21,7 @@ theatre.addEventListener("contextmenu", (event) => event.preventDefault());
  * @param {Record<string, number>} variables which the stylesheet turns into a place or a size
  */
 export function lay(element, variables) {
-  for (const [name, value] of Object.entries(variables)) element.style.setProperty(`--${name}`, String(value));
+  for (const name in variables) element.style.setProperty(`--${name}`, String(variables[name]));
 }
 
 /** @param {"" | "clip" | "reaction"} act what is on the stage; nothing gives the page back */
