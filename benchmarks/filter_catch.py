@@ -22,7 +22,7 @@ BEHAVIOURS = CHEATERS | TUNED | UNSEEN
 KINDS = [*BEHAVIOURS, "copying"]
 HONEST = ("honest", "unusual taste")
 CROWD, CLIPS, CHECKED = 30, 23, 3  # the other nine observers are the truth
-FIRST_SEED = 2000  # the filter's constants were chosen on lower seeds
+FIRST_SEED = 3000  # the filter's constants were chosen on lower seeds
 
 Tracks = dict[int, Track]  # in order, by clip
 
@@ -149,13 +149,15 @@ def run(eyes: list[list[Track]], quick: bool) -> bool:
     print("Nobody cheats:")
     calm_loss = _show(_table(eyes, 1 if quick else 4, cheating=False))
     print("A third cheat (* marks kinds that the filter was not tuned on):")
-    table = _table(eyes, 2 if quick else 16, cheating=True)
+    table = _table(eyes, 2 if quick else 18, cheating=True)
     loss = max(calm_loss, _show(table))
     cheaters = [found for kind, found in table.items() if kind not in HONEST]
     caught = min(found[:, 0].mean() for found in cheaters)
+    reached = sum(found[:, 0].mean() >= 0.95 for found in cheaters)
     ours, theirs, _ = (~np.concatenate(cheaters)).sum(axis=0)
     return report(
-        f"at least {caught:.1%} of each kind caught (target 95%), at most {loss:.1%} of honest viewers "
-        f"lost (3%), {ours} misses against the three-clip check's {theirs} (half)",
+        f"95% or more caught of {reached} of {len(cheaters)} kinds (the worst: {caught:.1%}), "
+        f"{loss:.1%} of honest viewers lost (at most 3%), "
+        f"{ours} misses against the three-clip check's {theirs} (at most half)",
         bool(caught >= 0.95 and loss <= 0.03 and 2 * ours <= theirs),
     )

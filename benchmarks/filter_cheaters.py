@@ -109,6 +109,19 @@ def taking_a_break(targets: Sequence[Track], rng: Generator) -> list[Track]:
     ]
 
 
+def drifting(target: Track, rng: Generator) -> Track:
+    """Slides slowly about the middle of the picture."""
+    times = clock(target)
+    return np.column_stack(
+        [times, np.array([0.5, 0.42]) + wander(times, rng, 0.08, 6000) + wander(times, rng, 0.003, 150)]
+    )
+
+
+def one_in_four(targets: Sequence[Track], rng: Generator) -> list[Track]:
+    """Tries on every fourth clip, in the hope of meeting the checks, and drifts on the rest."""
+    return [(drifting if n % 4 else honest)(target, rng) for n, target in enumerate(targets)]
+
+
 TUNED: dict[str, Behaviour] = {
     "sweeping": throughout(sweeping),
     "shared script": throughout(scripted),
@@ -118,12 +131,14 @@ TUNED: dict[str, Behaviour] = {
     "guessing": guessing,
     "on and off": on_and_off,
     "quitting late": quitting_late,
+    "starting late": starting_late,
+    "taking a break": taking_a_break,
 }
 # Written after the filter's constants were fixed. Move a kind to TUNED if it ever leads to a change in them.
 UNSEEN: dict[str, Behaviour] = {
     "mirrored": throughout(mirrored),
     "seconds behind": throughout(lagging),
     "spiralling": throughout(spiralling),
-    "starting late": starting_late,
-    "taking a break": taking_a_break,
+    "drifting": throughout(drifting),
+    "one clip in four": one_in_four,
 }

@@ -33,7 +33,7 @@ SCORES = {
     "wrong_answers": "Wrong answers",
     "agreement": "Agreement with other viewers",
     "weakest": "Agreement on the weakest third of the clips",
-    "last": "Agreement on the last clips",
+    "stretch": "Agreement on the weakest clips in a row",
     "ending": "Agreement at the ends of clips",
     "timing": "Moving when others do",
     "variety": "Variety from clip to clip",

@@ -19,16 +19,16 @@ CEILINGS = {
     "agreement": 1,
     "truth": 0.5,
     "weakest": 0.45,
-    "last": 0.85,
+    "stretch": 0.85,
     "ending": 0.7,
     "timing": 0.85,
     "variety": 0.6,
 }
-DEVIATIONS = 3
+DEVIATIONS = 2.5
 LEAST_DEVIATION = 0.25  # of a single view: a few sessions can be alike by luck
 LEAST_PEERS = 4
 LEAST_VIEWS = 3
-LEAST_RUN = 4
+STRETCH, LAST_STRETCH = 7, 4  # clips in a row: anywhere, and at least at the session's end
 OPENING = 24  # moments
 
 
@@ -54,11 +54,18 @@ def session_scores(gains: NDArray, typical: NDArray, starts: NDArray) -> dict[st
     else:
         lowest = np.argsort(gain / usual, kind="stable")[: max(LEAST_VIEWS, round(len(gain) / 3))]
         scores["weakest"] = gain[lowest].sum() / usual[lowest].sum()
-        scores["last"] = (gain[::-1].cumsum() / usual[::-1].cumsum())[LEAST_RUN - 1 :].min()
+        scores["stretch"] = _weakest_stretch(gain, usual)
     if len(starts) >= 2 * LEAST_VIEWS:
         scores["variety"] = 1 - np.vecdot(starts[1:], starts[:-1], dtype=np.float64).mean()
     counts = {f"{aspect}_views": int(n) for aspect, n in zip(ASPECTS, known.sum(axis=0), strict=True)}
     return {name: round(float(score), 2) + 0.0 for name, score in scores.items()} | counts
+
+
+def _weakest_stretch(gain: NDArray, usual: NDArray) -> float:
+    window = np.ones(min(STRETCH, len(gain)))
+    anywhere = np.convolve(gain, window, "valid") / np.convolve(usual, window, "valid")
+    to_the_end = gain[::-1].cumsum() / usual[::-1].cumsum()
+    return min(anywhere.min(), to_the_end[LAST_STRETCH - 1 :].min())
 
 
 def evidence(scores: Scores, name: str) -> float:
@@ -89,7 +96,7 @@ def norms(sessions: Sequence[Scores]) -> dict[str, Norm]:
         if len(tried) < LEAST_PEERS or (middle := float(np.median(tried))) < 1 / 3:
             continue
         views = float(np.median([evidence(scores, name) for scores in scored]))
-        deviation = max(1.4826 * float(np.median(np.abs(tried - middle))), LEAST_DEVIATION / math.sqrt(views))
+        deviation = max(float(tried.std(ddof=1)), LEAST_DEVIATION / math.sqrt(views))
         # The deviation of a few sessions is itself uncertain.
-        found[name] = Norm(middle, deviation * (1 + 3 / len(tried)), views)
+        found[name] = Norm(middle, deviation * (1 + 4 / len(tried)), views)
     return found

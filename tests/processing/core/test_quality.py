@@ -84,7 +84,7 @@ def test_people_who_rest_or_who_all_follow_one_target_are_no_copies():
 def test_scores_find_the_part_where_someone_stopped():
     gains = np.repeat([0.5] * 8 + [0.0] * 4, 4).reshape(12, 4)
     scores = session_scores(gains, np.full((12, 4), 0.5), np.eye(12))
-    assert [scores[name] for name in ("agreement", "weakest", "last", "variety")] == [0.67, 0, 0, 1]
+    assert [scores[name] for name in ("agreement", "weakest", "stretch", "variety")] == [0.67, 0, 0, 1]
 
 
 def test_thresholds_hold_when_a_third_cheat_and_fall_when_honest_people_differ():
