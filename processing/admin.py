@@ -1,4 +1,4 @@
-"""Django's admin, for plain editing and looking things up. What other rows depend on changes in the console."""
+"""Django's admin, for plain editing and look-up. What other rows depend on changes in the console."""
 
 from typing import Any
 
@@ -70,7 +70,7 @@ class StudyAdmin(admin.ModelAdmin):
 @admin.register(Clip)
 class ClipAdmin(Listing):
     form = CreditForm
-    list_display = ["name", "of_study", "role", "withdrawn", "held", "wanted", "licence"]
+    list_display = ["name", "of_study", "role", "held", "wanted", "licence"]
     list_select_related = ["study"]
     list_filter = ["study", "role", "withdrawn"]
     search_fields = ["name"]

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from collector import assignment
 from collector.models import Participant, Session, Study, View
-from processing.export.background import discard_exports
+from processing.export import background
 from processing.models import Payment
 from processing.models.quality import with_status
 
@@ -41,6 +41,8 @@ def erase(study: Study, people: QuerySet[Participant]) -> Holdings:
         assignment.lock(study.pk)
         erased = holdings(people)
         assignment.erase(study, people)
+        if erased.views:
+            background.delete(study.exports.all())  # with the tracks, so that no crash leaves one on offer
     if erased.views:
-        discard_exports(study)
+        background.discard_exports(study)
     return erased

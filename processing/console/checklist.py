@@ -16,8 +16,8 @@ State = Study.State
 # From each state: where a study can go, and what the button says.
 MOVES: dict[str, dict[str, str]] = {
     State.DRAFT: {State.OPEN: "Open the study"},
-    State.OPEN: {State.PAUSED: "Pause", State.CLOSED: "Close"},
-    State.PAUSED: {State.OPEN: "Resume", State.CLOSED: "Close"},
+    State.OPEN: {State.PAUSED: "Pause the study", State.CLOSED: "Close the study"},
+    State.PAUSED: {State.OPEN: "Resume the study", State.CLOSED: "Close the study"},
     State.CLOSED: {State.OPEN: "Open again"},
 }
 

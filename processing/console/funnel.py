@@ -10,7 +10,7 @@ from collector.models import Session, Study
 from processing.core.quality_reasons import REASONS
 from processing.models.quality import Status, with_status
 
-STEPS = ("Arrived", "Passed the device check", "Passed screening", "Began the clips", "Finished", "Usable")
+STEPS = ("Arrived", "Suitable device", "Passed screening", "Began the clips", "Finished", "Usable")
 # The last of STEPS that a session at each stage has reached. Every other stage comes among the clips.
 _REACHED = {"device": 0, "sound": 1, "reaction": 1, "full": 2, "practice": 2}
 _PLACES = {

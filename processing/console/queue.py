@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.db.models import F, FloatField, Q, QuerySet
-from django.db.models.fields.json import KT
+from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
 
 from collector.models import Session, Study
@@ -26,7 +26,7 @@ _ORDERS: dict[str, Any] = {
     "doubt": F("verdict__doubt"),
     "worker": F("participant__worker_id"),
     "status": F("effective_status"),
-    "agreement": Cast(KT("verdict__scores__agreement"), FloatField()),
+    "agreement": Cast(KeyTextTransform("agreement", "verdict__scores"), FloatField()),
     "started": F("started_at"),
 }
 

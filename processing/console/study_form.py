@@ -10,7 +10,13 @@ from django.http import QueryDict
 from collector import assignment
 from collector.models import Study
 from collector.models.quality_settings import QualitySettings
-from collector.models.settings import ClipSettings, CrowdSettings, DatasetSettings, SessionSettings
+from collector.models.settings import (
+    ClipSettings,
+    CrowdSettings,
+    DatasetSettings,
+    SessionSettings,
+    default_split,
+)
 from collector.models.study import COVERAGE, STIMULUS
 from processing.studies.settings import save
 
@@ -62,7 +68,7 @@ class SettingsForm(forms.ModelForm):
 
 
 class StudyForm(SettingsForm):
-    split = SplitField(help_text=Study._meta.get_field("split").help_text)
+    split = SplitField(initial=default_split(), help_text=Study._meta.get_field("split").help_text)
 
     class Meta:
         model = Study

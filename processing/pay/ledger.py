@@ -59,7 +59,10 @@ def dues(study: Study) -> Dues:
     rows = sessions(study)
     approved = {_submission(row) for row in rows if paid.get((row.pk, Purpose.WORK)) == Kind.APPROVAL}
     result = Dues()
+    settled = {session for session, _ in paid}
     for row in rows:
+        if row.state == Session.State.SCREENED_OUT and row.pk in settled:
+            continue
         if row.state == Session.State.FINISHED and (row.pk, Purpose.WORK) not in paid:
             result.waiting += row.effective_pay is None
             result.withheld += row.effective_pay is False

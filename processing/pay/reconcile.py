@@ -12,6 +12,7 @@ from processing.pay.submissions import Submission
 
 PROBLEMS = {
     "unknown": "No stored session matches",
+    "screened": "Gave the screen-out code, which is shared and matches no one session",
     "erased": "Paid already, and erased since",
     "repeated": "The same session is claimed again",
     "borrowed": "The id or code belongs to someone else's session",
@@ -86,13 +87,17 @@ class _Stored:
         }
         return next((self.index[key] for key in keys.items() if key[1] and key in self.index), [])
 
+    def _stranger(self, listed: Submission) -> str:
+        if ledger.payee(self.study, listed.participant) in self.erased:
+            return "erased"
+        return "screened" if _plain(listed.code) == _plain(self.study.screenout_code) else "unknown"
+
     def judge(self, listed: Submission) -> tuple[str, Row | None]:
         """What is wrong with this row, if anything, and the session that it is about."""
         claims = _plain(listed.status) not in _NO_CLAIM
         found = self.candidates(listed)
         if not found:
-            erased = ledger.payee(self.study, listed.participant) in self.erased
-            return ("erased" if erased else "unknown") if claims else "", None
+            return self._stranger(listed) if claims else "", None
         own = [row for row in found if row.worker.casefold() == listed.participant.casefold()]
         # Elsewhere than on Prolific a link may carry no id, and then the platform's is unknown here.
         known = ("participant", listed.participant.casefold()) in self.index or found[0].prolific

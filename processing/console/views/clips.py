@@ -88,7 +88,7 @@ def clip(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     facts = {
         "views": clip.held - reserved(study)[pk],
         "observers": clip.references.count(),
-        "rating": clip.views.filter(counts=True).aggregate(mean=Avg("rating"))["mean"],
+        "rating": study.ask_rating and clip.views.filter(counts=True).aggregate(mean=Avg("rating"))["mean"],
         "most": MAX_VIEWERS,
     }
     return show(request, study, "clip", "clips", clip=clip, **editors, **facts)

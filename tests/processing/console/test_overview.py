@@ -1,0 +1,104 @@
+from decimal import Decimal
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from collector.models import Study
+from processing.console.charts import views_histogram
+from processing.console.coverage import coverage, needs
+from processing.console.funnel import funnel
+from processing.models import Job
+from processing.pay.ledger import issue
+from processing.quality.decisions import decide
+from tests.factories import make_clip, make_session
+from tests.processing.console.conftest import judged, url
+from tests.visitor import Visitor
+
+
+def test_the_funnel_says_where_and_why_people_leave(study, clips):
+    make_session(study, {}, state="screened_out", stage="device", device={"fault": "mouse"}, browser="Safari")
+    make_session(study, {}, state="screened_out", stage="reaction", browser="Safari")
+    make_session(study, {}, state="abandoned", stage="question")
+    make_session(study, {}, state="open", stage="practice")
+    make_session(study, {}, kind="preview")
+    judged(study)
+    judged(study, status="excluded", codes=["playback"], browser="Safari")
+    flow = funnel(study)
+    assert [step.count for step in flow.steps] == [6, 5, 4, 3, 2, 1]
+    assert [[reason for reason, _ in step.why] for step in flow.steps] == [
+        ["No mouse or touchpad"],
+        ["Failed the reaction test"],
+        [],
+        ["Left among the clips"],
+        ["Poor or interrupted playback"],
+        [],
+    ]
+    assert flow.steps[2].under_way == 1
+    assert +flow.browsers["Safari"] == {"arrived": 3, "screened_out": 2, "excluded": 1, "playback": 1}
+
+
+def test_needs_count_views_and_not_reservations(study, clips):
+    judged(study, clips=clips[:1])
+    Visitor(study).until("clip")
+    have = coverage(study)
+    assert sorted(have.views) == [0, 1]
+    left = needs(study, have, kept_share=0.8)
+    assert (left.views, left.sessions, left.money) == (7, 5, Decimal("11.25"))
+
+
+def test_the_histogram_puts_each_clip_in_one_bar():
+    bars = views_histogram([0, 1, 70, 71, 71, 99], 70).bars
+    assert [bar.label.replace(" of the clips", "") for bar in bars] == [
+        "0–2 views: 2",
+        "69–71 views: 3",
+        "99–101 views: 1",
+    ]
+
+
+def test_failed_work_is_shown_and_retried(admin_client, study):
+    job = Job.objects.create(
+        study=study, task="t", target=1, label="Import a", state="failed", error="No room"
+    )
+    assert "No room" in admin_client.get(url("overview", study)).text
+    admin_client.post(url("retry", study), {"id": job.pk})
+    assert Job.objects.get().state == "queued"
+
+
+def pages(study, session, clip):
+    views = ("overview", "setup", "settings", "clips", "review", "thresholds", "export", "pay", "privacy")
+    return [
+        *(url(view, study) for view in views),
+        url("session", study, session.pk),
+        url("clip", study, clip.pk),
+    ]
+
+
+def test_pages_take_constant_queries_and_read_no_track(admin_client, admin_user, study, clips):
+    def grow(shown):
+        session = judged(study, clips=shown)
+        decide([session], use=None, pay=True, by=admin_user, why="")
+        issue(study, "codes", Decimal(1), admin_user)
+        study.uploads.create(name="a", clip=shown[0])
+        return session
+
+    def cost(session):
+        counts = {}
+        lists = ["/", *(f"/admin/collector/{model}/" for model in ("clip", "session", "study"))]
+        for index, page in enumerate([*lists, *pages(study, session, clips[0])]):
+            with CaptureQueriesContext(connection) as queries:
+                assert admin_client.get(page).status_code == 200
+            assert not any('."track"' in query["sql"] for query in queries), page
+            counts[index] = len(queries)
+        return counts
+
+    small = cost(grow(clips))
+    many = clips + [make_clip(study) for _ in range(8)]
+    assert cost([grow(many) for _ in range(6)][-1]) == small
+
+
+@pytest.mark.parametrize("simulated", [True, False])
+def test_a_simulated_study_says_so_on_every_page(admin_client, study, clips, simulated):
+    Study.objects.update(simulated=simulated)
+    for page in ["/", *pages(study, judged(study, clips=clips), clips[0])]:
+        assert ("Simulated" in admin_client.get(page).text) == simulated, page

@@ -1,0 +1,116 @@
+import re
+
+import numpy as np
+import pytest
+
+from collector.models import Clip, Study
+from processing.models import Decision, Verdict
+from processing.quality.verdicts import update_verdicts
+from tests.factories import circling, make_session, make_study
+from tests.processing.console.conftest import judged, url
+
+HOSTILE = '<img src=x>"=1+1'
+
+
+@pytest.fixture
+def crowd(study, clips):
+    return [
+        judged(study, "ann", doubt=0.1, clips=clips, code="CANN", browser="Firefox"),
+        judged(study, "bob", doubt=0.9, clips=clips, status="excluded", codes=["lapse"]),
+        judged(study, "cat", doubt=0.5, clips=clips, status="pending", codes=["thin"]),
+        make_session(study, {}, "dan", state="abandoned"),
+        make_session(study, {}, "preview", kind="preview"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "query, workers",
+    [
+        ("", "bob cat ann"),
+        ("sort=-worker", "cat bob ann"),
+        ("show=all&sort=-agreement", "ann cat bob dan"),
+        ("show=excluded", "bob"),
+        ("show=unfinished", "dan"),
+        ("reason=thin", "cat"),
+        ("browser=Firefox", "ann"),
+        ("q=AN", "ann dan"),
+        ("q=cann", "ann"),
+        ("q=%25", ""),
+    ],
+)
+def test_the_queue_sorts_filters_and_searches(admin_client, study, crowd, query, workers):
+    rows = admin_client.get(f"{url('review', study)}?{query}").context["rows"]
+    assert [session.participant.worker_id for session, _ in rows] == workers.split()
+
+
+def test_only_decided_sessions_name_an_admin(admin_client, study, crowd):
+    admin_client.post(url("decide", study), {"id": crowd[0].pk, "ruling": "keep"})
+    assert re.findall(">by (.*?)<", admin_client.get(url("review", study), {"show": "all"}).text) == ["admin"]
+
+
+def test_a_session_knows_its_neighbours_in_the_queue(admin_client, study, crowd):
+    queue = admin_client.get(url("session", study, crowd[2].pk)).context["queue"]
+    assert queue == {"place": 2, "length": 3, "previous": crowd[1].pk, "next": crowd[0].pk}
+
+
+def test_rulings_record_who_and_why_and_keep_the_other_answer(admin_client, admin_user, study, crowd):
+    def rule(ruling, why=""):
+        admin_client.post(
+            url("decide", study), {"id": [s.pk for s in crowd[:2]], "ruling": ruling, "why": why}
+        )
+        [decision] = set(Decision.objects.values_list("use", "pay", "why", "by"))
+        assert decision[3] == admin_user.pk
+        return decision[:3]
+
+    assert rule("exclude", "Parked") == (False, None, "Parked")
+    assert {clip.held for clip in Clip.objects.all()} == {1}
+    assert rule("withhold", "Idle") == (False, False, "Parked / Idle")
+    assert rule("keep", "Fine after all") == (True, False, "Fine after all")
+    assert {clip.held for clip in Clip.objects.all()} == {3}
+    assert rule("clear") == (None, None, "")
+
+
+def test_another_studys_sessions_are_out_of_reach(admin_client, crowd):
+    other = make_study()
+    admin_client.post(url("decide", other), {"id": crowd[0].pk, "ruling": "exclude"})
+    assert not Decision.objects.exists()
+    assert admin_client.get(url("session", other, crowd[0].pk)).status_code == 404
+    assert admin_client.get(url("replay", other, crowd[0].views.first().pk)).status_code == 404
+
+
+def test_worker_ids_stay_text(admin_client, study, clips):
+    session = judged(study, HOSTILE, clips=clips)
+    for page in (url("review", study), url("session", study, session.pk)):
+        text = admin_client.get(page).text
+        assert "&lt;img src=x&gt;&quot;=1+1" in text and "<img src=x" not in text
+
+
+def test_a_replay_holds_the_shifted_cursor_and_only_the_others(admin_client, study, clips):
+    t = np.arange(0, 5001, 20)
+    sweep = np.column_stack([t, t / 4000, np.full(len(t), 0.25)])
+    own = make_session(study, {clips[0]: sweep})
+    make_session(study, {clips[0]: circling(5000, (0.8, 0.6), radius=0)})
+    make_session(study, {clips[0]: circling(5000)}, state="abandoned")
+    data = admin_client.get(url("replay", study, own.views.get().pk)).json()
+    assert [set(path) for path in data["crowd"]] == [{800, 600}]
+    path = np.reshape(data["own"], (-1, 2))
+    assert path[30] == pytest.approx([1000 * (1000 + study.shift_ms) / 4000, 250], abs=1)
+    assert path[-1].tolist() == [-1, -1]
+    assert len(admin_client.get(url("heat", study, clips[0].pk)).json()["crowd"]) == 2
+
+
+def test_a_threshold_moves_as_many_sessions_as_its_preview_said(admin_client, study, clips):
+    for number in range(3):
+        track = circling(5000, (0.3 + number / 10, 0.5), radius=0.1)
+        make_session(study, dict.fromkeys(clips, track[:: 1 + number * 3]))
+    update_verdicts(study)
+    before = dict(Verdict.objects.values_list("pk", "status"))
+    page = url("thresholds", study)
+    values = {field.name: field.value() for field in admin_client.get(page).context["form"]}
+    values["min_movement_rate"] = 25
+    preview = admin_client.get(page, values).context["preview"]
+    assert Study.objects.get().min_movement_rate == 3
+    admin_client.post(page, values)
+    update_verdicts(Study.objects.get())
+    moved = sum(before[pk] != status for pk, status in Verdict.objects.values_list("pk", "status"))
+    assert preview.moved == moved > 0

@@ -1,0 +1,156 @@
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from collector.models import Clip, Study
+from processing import jobs
+from processing.console.study_form import THRESHOLDS, StudyForm
+from processing.models import Job
+from processing.studies.settings import FIELDS
+from tests.factories import make_clip, make_study
+from tests.processing.console.conftest import judged, said, url
+
+
+def as_posted(study=None, **changes):
+    """What a browser sends for the settings form."""
+    values = {field.name: field.value() for field in StudyForm(instance=study)}
+    values["consent_text"] = values["consent_text"].replace("\n", "\r\n")
+    return {
+        name: value for name, value in (values | changes).items() if value is not None and value is not False
+    }
+
+
+def test_every_setting_has_a_form():
+    assert {*StudyForm.base_fields, *THRESHOLDS} == {*FIELDS, "name"} - {"state"}
+
+
+def test_a_new_study_is_a_draft_with_the_defaults(admin_client):
+    response = admin_client.post(url("new_study"), as_posted(name="pilot", split="70 / 10 / 20"))
+    study = Study.objects.get()
+    assert response.url == url("setup", study)
+    assert (study.state, study.split, study.consent_text) == ("draft", [70, 10, 20], Study().consent_text)
+    assert study.jobs.get().task.endswith("supply_clips")
+
+
+@pytest.mark.parametrize(
+    "key, value", [("blur", 5), ("split", "60, 40"), ("split", "x"), ("min_seconds", 30)]
+)
+def test_a_bad_setting_is_named_and_not_saved(admin_client, study, key, value):
+    response = admin_client.post(url("settings", study), as_posted(study, **{key: value}, title="Changed"))
+    assert list(response.context["form"].errors) == [key]
+    assert Study.objects.get().title == study.title
+
+
+@pytest.mark.parametrize("place", ["console", "admin"])
+def test_the_stimulus_is_locked_once_people_have_watched(admin_client, study, clips, place):
+    page = url("settings", study) if place == "console" else f"/admin/collector/study/{study.pk}/change/"
+    judged(study, clips=clips)
+    assert "already watched" in admin_client.post(page, as_posted(study, blur=0.05)).text
+    assert admin_client.post(page, as_posted(study, views_per_clip=9)).status_code == 302
+    assert Study.objects.get().blur == study.blur
+    assert {clip.wanted for clip in study.clips.all()} == {9}
+
+
+def test_a_study_opens_only_when_nothing_needed_is_missing(admin_client):
+    study = make_study(state="draft", verification_clips=1)
+
+    def move(state):
+        response = admin_client.post(url("state", study), {"state": state}, follow=True)
+        return Study.objects.get().state, said(response)
+
+    for role, missing in (("main", "Upload"), ("verification", "has 0 of 1"), ("practice", "practice")):
+        state, message = move("open")
+        assert state == "draft" and missing in message
+        make_clip(study, role=role)
+    assert [move(state)[0] for state in ("open", "paused", "closed", "draft")] == [
+        "open",
+        "paused",
+        "closed",
+        "closed",
+    ]
+
+
+def test_links_use_the_public_address_or_else_the_host(admin_client, study, settings):
+    page = admin_client.get(url("setup", study))
+    assert f"http://testserver/s/{study.key}/?PROLIFIC_PID={{{{%PROLIFIC_PID%}}}}" in page.text
+    settings.PUBLIC_URL = settings.SITE_URL = "https://lab.example"
+    assert f'"https://lab.example/s/{study.key}/"' in admin_client.get(url("setup", study)).text
+
+
+def test_an_upload_is_queued_with_its_credit_and_shows_a_failed_job(admin_client, study):
+    data = {"file": SimpleUploadedFile("<b>.mp4", b"x"), "role": "verification", "licence": "CC0"}
+    assert admin_client.post(url("upload_video", study), data).status_code == 201
+    upload = study.uploads.get()
+    assert (upload.role, upload.details["licence"]) == ("verification", "CC0")
+    Job.objects.update(state="failed", error="The disk is full.")
+    page = admin_client.get(url("setup", study)).text
+    assert "The disk is full." in page and "&lt;b&gt;.mp4" in page
+
+
+@pytest.mark.parametrize(
+    "row, outcome, observers",
+    [("ann,alpha,100,300,150", "1 new track", 1), ("ann,alpha,100,x,1", "gaze.csv, row 3", 0)],
+)
+def test_truth_is_read_in_the_background(admin_client, study, clips, row, outcome, observers):
+    table = f"participant,video,t_ms,x,y\nann,alpha,0,160,90\n{row}\nann,alpha,3900,200,100\n"
+    admin_client.post(url("upload_truth", study), {"file": SimpleUploadedFile("gaze.csv", table.encode())})
+    assert not clips[0].references.exists()
+    jobs.run_due()
+    assert clips[0].references.count() == observers
+    assert outcome in admin_client.get(url("setup", study)).text
+    assert not default_storage.exists(study.truth_tables.get().file)
+
+
+def test_a_change_of_role_keeps_the_counters_right(admin_client, study, clips):
+    judged(study, clips=clips)
+
+    def change(action):
+        admin_client.post(url("change_clips", study), {"id": clips[0].pk, "action": action})
+        return Clip.objects.values_list("role", "withdrawn", "wanted", "held").get(pk=clips[0].pk)
+
+    assert change("verification") == ("verification", False, 0, 1)
+    assert change("main") == ("main", False, 4, 1)
+    assert change("withdraw") == ("main", True, 4, 1)
+    assert change("restore") == ("main", False, 4, 1)
+    Clip.objects.update(generated=True)
+    assert change("practice")[0] == "main"
+
+
+def test_a_question_is_checked_and_fixed_once_answered(admin_client, study):
+    clip = make_clip(study, role="verification")
+
+    def ask(choices, answer):
+        data = {"question_form": "", "question": "Which?", "choices": choices, "answer": answer}
+        admin_client.post(url("clip", study, clip.pk), data)
+        return Clip.objects.values_list("choices", "answer").get()
+
+    assert ask("Cat\r\nDog", 3) == ([], None)
+    assert ask("Cat\r\n\r\nDog\r\n", 1) == (["Cat", "Dog"], 0)
+    judged(study, clips=[clip]).views.update(answer=0)
+    assert ask("Dog\r\nCat", 2) == (["Cat", "Dog"], 0)
+    assert ask("Cat\r\nDog", 2) == (["Cat", "Dog"], 1)
+
+
+def test_the_admin_edits_a_clips_credit_and_nothing_else(admin_client, study, clips):
+    data = {"licence": "CC0", "wanted": 99, "role": "practice"}
+    assert admin_client.post(f"/admin/collector/clip/{clips[0].pk}/change/", data).status_code == 302
+    assert Clip.objects.values_list("licence", "wanted", "role").get(pk=clips[0].pk) == ("CC0", 4, "main")
+    session = judged(study, clips=clips)
+    for row in (f"clip/{clips[0].pk}", f"session/{session.pk}", f"study/{study.pk}"):
+        assert admin_client.get(f"/admin/collector/{row}/change/").status_code == 200
+        assert admin_client.post(f"/admin/collector/{row}/delete/", {"post": "yes"}).status_code == 403
+
+
+def test_deleting_a_simulated_study_spares_files_that_another_uses(
+    admin_client, tmp_path, django_capture_on_commit_callbacks
+):
+    study = make_study(simulated=True)
+    for name in ("own", "shared"):
+        (tmp_path / name).write_text(name)
+    own, shared = (make_clip(study, video=tmp_path / name) for name in ("own", "shared"))
+    make_clip(make_study(), video=tmp_path / "shared")
+    judged(study, clips=[own])
+    with django_capture_on_commit_callbacks(execute=True):
+        admin_client.post(f"/admin/collector/study/{study.pk}/delete/", {"post": "yes"})
+    assert Study.objects.count() == 1
+    assert [default_storage.exists(clip.file) for clip in (own, shared)] == [False, True]
