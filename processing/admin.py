@@ -1,6 +1,6 @@
 """Django's admin, for plain editing and look-up. What other rows depend on changes in the console."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from django.contrib import admin
 from django.db.models import QuerySet
@@ -44,7 +44,7 @@ class StudyAdmin(admin.ModelAdmin):
     form = StudyForm
     list_display = ["name", "title", "state", "simulated", "created_at"]
     readonly_fields = ["state", "simulated"]
-    fieldsets = [
+    fieldsets: ClassVar[Any] = [
         (None, {"fields": ["state", "simulated"]}),
         *((title, {"description": about, "fields": names}) for title, about, names in GROUPS),
     ]
@@ -87,7 +87,7 @@ class ClipAdmin(Listing):
 
 @admin.register(Session)
 class SessionAdmin(Listing):
-    list_display = ["id", "participant", "of_study", "kind", "state", "stage", "browser", "started_at"]
+    list_display: Any = ["id", "participant", "of_study", "kind", "state", "stage", "browser", "started_at"]
     list_select_related = ["study", "participant"]
     list_filter = ["study", "kind", "state"]
     search_fields = ["participant__worker_id", "code", "submission_id"]
@@ -104,7 +104,7 @@ class ConsentAdmin(Listing):
 
 @admin.register(Job)
 class JobAdmin(Listing):
-    list_display = ["label", "of_study", "state", "attempts"]
+    list_display: Any = ["label", "of_study", "state", "attempts"]
     list_select_related = ["study"]
     list_filter = ["study", "state"]
     fields = [*list_display, "error", "task", "target"]
@@ -112,6 +112,6 @@ class JobAdmin(Listing):
 
 @admin.register(Payout)
 class PayoutAdmin(Listing):
-    list_display = ["id", "of_study", "kind", "amount", "currency", "by", "at"]
+    list_display: Any = ["id", "of_study", "kind", "amount", "currency", "by", "at"]
     list_select_related = ["study", "by"]
     fields = list_display

@@ -34,7 +34,7 @@ _TABS = (
 )
 
 
-def show(request: HttpRequest, study: Study, template: str, tab: str = "", **context: Any) -> HttpResponse:
+def show(request: HttpRequest, study: Study, template: str, tab: str = "", /, **context: Any) -> HttpResponse:
     tabs = [(f"console:{name}", label) for name, label, needs in _TABS if request.user.has_perm(needs)]
     frame = {"study": study, "tabs": tabs, "tab": f"console:{tab or template}", "moves": MOVES[study.state]}
     return render(request, f"console/{template}.html", frame | context)

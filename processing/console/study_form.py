@@ -55,7 +55,7 @@ class SettingsForm(forms.ModelForm):
     """Shows each setting's range, and marks those that are locked."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
         self.locked = STIMULUS if self.instance.pk and self.instance.has_real_views() else ()
         for name, field in self.fields.items():
             for validator in self.instance._meta.get_field(name).validators:

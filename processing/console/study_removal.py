@@ -1,5 +1,7 @@
 """Deleting a study that holds nothing that cannot be made again."""
 
+from functools import partial
+
 from django.core.files.storage import default_storage
 from django.db import transaction
 
@@ -31,4 +33,5 @@ def remove(study: Study) -> None:
     discard_exports(study)
     study.payouts.all().delete()
     study.delete()
-    transaction.on_commit(lambda: [default_storage.delete(name) for name in files])
+    for name in files:
+        transaction.on_commit(partial(default_storage.delete, name))

@@ -34,5 +34,6 @@ export async function refresh() {
 export function schedule() {
   clearTimeout(timer);
   const periods = all(document, "[data-live]", HTMLElement).map((region) => Number(region.dataset.live));
-  if (periods.length) timer = setTimeout(() => (document.hidden ? schedule() : refresh()), 1000 * Math.min(...periods));
+  const next = () => (document.hidden ? schedule() : refresh());
+  if (periods.length) timer = setTimeout(next, 1000 * Math.min(...periods));
 }

@@ -15,7 +15,8 @@ function pressShortcut(event) {
   }
   // A held key must not decide one session after another.
   if (!isShortcut(event) || event.repeat) return;
-  if (key === " " && target instanceof Element && target.matches("button:not([data-choose]), [type=checkbox]")) return;
+  const pressable = target instanceof Element && target.matches("button:not([data-choose]), [type=checkbox]");
+  if (key === " " && pressable) return;
   const control = all(document, "[data-key]", HTMLElement).find((it) => it.dataset.key === key.toLowerCase());
   if (!control) return;
   event.preventDefault();

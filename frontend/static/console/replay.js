@@ -81,7 +81,8 @@ class Replay {
     if (mine !== this.#loads) return;
     if (!data) return this.#fail("The tracks could not be loaded. Load the page again.");
     one(this.layer, "[value=truth]", HTMLOptionElement).disabled = !data.truth.length;
-    if (this.layer.value !== "none") this.layer.value = data.truth.length && !data.crowd.length ? "truth" : "crowd";
+    const onlyTruth = data.truth.length && !data.crowd.length;
+    if (this.layer.value !== "none") this.layer.value = onlyTruth ? "truth" : "crowd";
     this.#show(data);
     this.#play();
   }
@@ -95,7 +96,8 @@ class Replay {
     Object.assign(this.map, { width: heat.width, height: heat.height });
     this.map.hidden = this.layer.value === "none" || !viewers.length;
     this.scrubber.max = String(paths.seconds);
-    const who = `${viewers.length} ${paths.own && viewers === paths.crowd ? "other " : ""}viewer${viewers.length === 1 ? "" : "s"}`;
+    const other = paths.own && viewers === paths.crowd ? "other " : "";
+    const who = `${viewers.length} ${other}viewer${viewers.length === 1 ? "" : "s"}`;
     one(this.root, ".legend", HTMLElement).textContent = paths.own ? `Ring: this person. Heat: ${who}` : who;
     drawTrace(one(this.root, ".trace", HTMLCanvasElement), heat);
     this.#drawn = NaN;
