@@ -1,19 +1,25 @@
 """What the benchmarks share."""
 
 import atexit
+import multiprocessing
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import django
 from django.core.management import call_command
 
 ROOT = Path(__file__).resolve().parent.parent
+_SCRATCH = tempfile.mkdtemp(prefix="salitrace-benchmark-")
+atexit.register(shutil.rmtree, _SCRATCH, ignore_errors=True)
 
 
 def samples() -> Path:
@@ -24,9 +30,7 @@ def samples() -> Path:
 
 def scratch() -> Path:
     """A new folder that is removed at exit."""
-    folder = Path(tempfile.mkdtemp(prefix="salitrace-benchmark-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return folder
+    return Path(tempfile.mkdtemp(dir=_SCRATCH))
 
 
 def start_django(database_url: str = "") -> Path:
@@ -42,6 +46,12 @@ def start_django(database_url: str = "") -> Path:
     django.setup()
     call_command("migrate", verbosity=0, skip_checks=True)
     return data
+
+
+def apart(function: Callable, *arguments: object) -> Any:
+    """In a process of its own, since Django takes one database for life."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 @dataclass(frozen=True)

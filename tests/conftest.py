@@ -21,3 +21,12 @@ def samples():
     if not os.environ.get("SALITRACE_SAMPLES"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("SALITRACE_SAMPLES is not set")
     return Path(os.environ["SALITRACE_SAMPLES"])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("django_db") or {"db", "transactional_db", "live_server"} & {
+            *item.fixturenames
+        }:
+            item.add_marker("database")

@@ -5,23 +5,17 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
-from benchmarks.common import report
+from benchmarks.common import apart, report
 from benchmarks.server import crowds, rates
 from benchmarks.services import Postgres
 
 
-def _apart(function: Callable, *arguments: object) -> Any:
-    """In a process of its own, since Django takes one database for life."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
-
-
 def run(quick: bool) -> bool:
     with Postgres() as postgres:
-        uploads, starts = _apart(rates.measure, postgres.url(), quick)
+        uploads, starts = apart(rates.measure, postgres.url(), quick)
         at_once = 20 if quick else 2000
-        crowd = _apart(crowds.on_postgresql, postgres.url(), at_once)
-    held = _apart(crowds.on_sqlite, (10,) if quick else (100, 400, 1000))
+        crowd = apart(crowds.on_postgresql, postgres.url(), at_once)
+    held = apart(crowds.on_sqlite, (10,) if quick else (100, 400, 1000))
     return all(
         [
             report(f"{at_once} simulated assessors at once: {crowd}", crowd.clean),

@@ -24,7 +24,8 @@ class Outcome:
         return self.uploads > 0 and not self.errors and not self.lost
 
     def __str__(self) -> str:
-        return f"{self.uploads} uploads, {self.errors} errors, {self.lost} lost, 99th percentile {self.p99_ms:.0f} ms"
+        counts = f"{self.uploads} uploads, {self.errors} errors, {self.lost} lost"
+        return f"{counts}, 99th percentile {self.p99_ms:.0f} ms"
 
 
 def _visit(port: int, people: int, clips: int, video: bool) -> Outcome:

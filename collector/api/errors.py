@@ -3,7 +3,6 @@
 import logging
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
@@ -21,8 +20,6 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         )
     if isinstance(error, ValidationError):
         return Response({"code": "malformed", "message": error.detail}, 400)
-    if isinstance(error, RequestDataTooBig):
-        return Response({"code": "too_large", "message": "The body is over the limit."}, 413)
     if isinstance(error, RecursionError):
         return Response({"code": "malformed", "message": "The body is nested too deeply."}, 400)
     if isinstance(error, OperationalError | InterfaceError):

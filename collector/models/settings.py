@@ -16,7 +16,8 @@ is while they play, your answers, your screen's size and your browser's name. We
 microphone, and we do not store your IP address.
 
 The cursor positions of all participants are pooled and may be published for research, with nothing that \
-identifies you. You may stop at any time by closing this page, and may ask the researchers to erase your data.\
+identifies you. You may stop at any time by closing this page, and may ask the researchers to erase \
+your data.\
 """
 _CODE = RegexValidator(r"^[A-Za-z0-9]+\Z", "Use letters and digits only.")
 

@@ -14,6 +14,7 @@ from collector.api.serializers import validated
 from collector.models import Consent, Participant, Session, Study
 from collector.models.session import digest
 from processing.core.errors import InputError
+from processing.export.background import discard_exports
 from processing.quality.verdicts import update_verdicts
 from processing.simulation.assessor import Assessor, Knowledge
 from processing.simulation.targets import knowledge
@@ -80,9 +81,8 @@ def simulate(
 def clear(study: Study) -> None:
     if not study.simulated:
         raise InputError(f"Study {study} holds no simulated data.")
-    from processing.export.background import discard_exports
-
     assignment.erase(study, study.participants.all())
     discard_exports(study)
+    study.payouts.all().delete()
     Study.objects.filter(pk=study.pk).update(simulated=False)
     study.simulated = False

@@ -1,0 +1,86 @@
+"""The assessor's API and the console's pages, through Django's whole stack but no socket."""
+
+import time
+import tracemalloc
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from functools import partial
+from statistics import median
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.test import Client
+
+from benchmarks.common import Cost
+from collector import entry
+from collector.models import Study, View
+from processing.pay.ledger import issue
+from tests.visitor import Visitor
+
+Timed = Iterator[tuple[str, Cost]]
+PAGES = [
+    "",
+    "setup/",
+    "settings/",
+    "clips/",
+    "clips/1/",
+    "clips/1/heat",
+    "clips/1/thumbnail",
+    "clips/1/video",
+]
+PAGES += ["review/", "review/?sort=agreement", "review/?q=7", "review/2/", "review/thresholds/"]
+PAGES += ["review/thresholds/?min_agreement=0.5", "export/", "pay/", "privacy/?who=simulated2"]
+
+
+def _once(request: Callable[[], Any]) -> float:
+    with transaction.atomic():
+        start = time.perf_counter()
+        response = request()
+        assert response.status_code == 200, response.getvalue()
+        response.getvalue()
+        transaction.set_rollback(True)
+        return time.perf_counter() - start
+
+
+def _cost(request: Callable[[], Any]) -> Cost:
+    """The median of five. Each is rolled back, so the time of a commit is not in it."""
+    seconds = median(_once(request) for _ in range(5))
+    tracemalloc.start()
+    _once(request)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return Cost(seconds, peak / 2**20)
+
+
+def api(study: Study) -> Timed:
+    settings.ALLOWED_HOSTS.append("testserver")
+    visitor = Visitor(study)
+    start = partial(visitor.start, permit=entry.issue_pass(study, entry.SIMULATED))
+    yield "assessor's page", _cost(partial(visitor.client.get, study.get_absolute_url()))
+    yield "API: start", _cost(start)
+    start()
+    costs = defaultdict(list)
+    while (session := visitor.session).state == "open":
+        if session.stage in ("sound", "practice"):
+            path = {"sound": "sound", "practice": "clips/1"}[session.stage]
+            yield f"API: get {path}", _cost(partial(visitor.client.get, f"/api/session/{path}"))
+        request = partial(visitor.post, *visitor.perform())
+        costs[session.stage].append(_cost(request))
+        request()
+    for stage, each in costs.items():
+        yield f"API: slowest {stage} step", max(each, key=lambda cost: cost.seconds)
+
+
+def pages(study: Study) -> Timed:
+    admin, client = User.objects.create_superuser("admin"), Client()
+    client.force_login(admin)
+    issue(study, "approval", Decimal(2), admin)
+    replay = f"review/views/{View.objects.filter(session=2).earliest('pk').pk}"
+    for address in ["/", "/new/", "/admin/collector/session/", "/admin/collector/clip/"]:
+        yield address, _cost(partial(client.get, address))
+    for page in [*PAGES, replay]:
+        name = "review/views/N" if page == replay else page or "overview"
+        yield name, _cost(partial(client.get, f"/studies/{study}/{page}"))

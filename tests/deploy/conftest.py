@@ -1,0 +1,100 @@
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import boto3
+import pytest
+
+from benchmarks.services import Postgres, Service, free_port, program
+from processing.video.ffmpeg import executable
+from tests.deploy.site import Site
+
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def require(present, what):
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def make_video(path, seconds, size="320x180", hue=0):
+    source = ["-f", "lavfi", "-i", f"testsrc2=s={size}:r=30:d={seconds},hue=h={hue}"]
+    subprocess.run([executable(), "-v", "error", *source, "-preset", "ultrafast", path], check=True)
+    return path
+
+
+@pytest.fixture(scope="package")
+def videos(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("videos")
+    for number in range(2):
+        make_video(folder / f"clip{number}.mp4", 0.5, hue=90 * number)
+    return folder
+
+
+@pytest.fixture(scope="package")
+def postgres():
+    require(program("initdb"), "PostgreSQL")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="package")
+def new_bucket():
+    port = free_port()
+    keys = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_DEFAULT_REGION": "us-east-1"}
+
+    def create(name):
+        endpoint = f"http://127.0.0.1:{port}"
+        boto3.Session("test", "test", region_name="us-east-1").client(
+            "s3", endpoint_url=endpoint
+        ).create_bucket(Bucket=name)
+        # Given keys, boto asks no metadata service for any. This makes sure of it.
+        return keys | {
+            "SALITRACE_S3_BUCKET": name,
+            "SALITRACE_S3_ENDPOINT": endpoint,
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+
+    with Service(sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", port, port=port, **QUIET):
+        yield create
+
+
+@pytest.fixture(scope="module")
+def laptop(tmp_path_factory, videos):
+    """`serve` on SQLite."""
+    site = Site(tmp_path_factory.mktemp("laptop"))
+    site.create(videos)
+    with site.serve("--jobs", 1):
+        site.workers = [site.web]
+        yield site
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory, videos, postgres, new_bucket):
+    """PostgreSQL, Redis, a bucket, a web server, and two Celery workers that share no disk."""
+    require(program("redis-server"), "Redis")
+    folder, port = tmp_path_factory.mktemp("cluster"), free_port()
+    shared = {"DATABASE_URL": postgres.create("cluster"), "SALITRACE_BROKER": f"redis://127.0.0.1:{port}"}
+    site = Site(folder, SALITRACE_SECRET="x" * 50, **shared, **new_bucket("cluster"))
+    redis = Service(
+        program("redis-server"),
+        "--bind",
+        "127.0.0.1",
+        "--port",
+        port,
+        "--save",
+        "",
+        port=port,
+        cwd=folder,
+        **QUIET,
+    )
+    with ExitStack() as stack:
+        site.create(videos)  # while Redis is down
+        site.redis = stack.enter_context(redis)
+        stack.enter_context(site.serve("--web-only"))
+        for name in ("first", "second"):
+            (folder / name).mkdir()
+            own = {"SALITRACE_DATA": str(folder / name / "data"), "TMPDIR": str(folder / name)}
+            site.workers.append(stack.enter_context(site.service("worker", "--jobs", 1, **own)))
+        yield site

@@ -1,0 +1,108 @@
+"""The shipped nginx configuration, with TLS, in front of the production settings."""
+
+import os
+import re
+import secrets
+import ssl
+import subprocess
+from http.client import HTTPConnection
+from string import Template
+from urllib.error import HTTPError
+
+import pytest
+
+from benchmarks.common import ROOT
+from benchmarks.services import Service, free_port, program
+from tests.deploy.conftest import require
+from tests.deploy.site import Person, Site
+
+TEMPLATE = (ROOT / "deploy/nginx.conf.template").read_text()
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, videos, postgres):
+    require(program("nginx"), "nginx")
+    folder, http, https = tmp_path_factory.mktemp("nginx"), free_port(), free_port()
+    url = f"https://127.0.0.1:{https}"
+    env = {
+        "SALITRACE_URL": url,
+        "SALITRACE_ACCEL_PREFIX": "/protected/",
+        "SALITRACE_SECRET": secrets.token_hex(30),
+    }
+    site = Site(folder, DATABASE_URL=postgres.create("nginx"), **env)
+    certificate = "req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN=test"
+    subprocess.run(
+        ["openssl", *certificate.split(), "-addext", "subjectAltName=IP:127.0.0.1"],
+        cwd=folder,
+        check=True,
+        capture_output=True,
+    )
+    site.url, site.http_port, site.tls = (
+        url,
+        http,
+        ssl.create_default_context(cafile=folder / "fullchain.pem"),
+    )
+    server = Template(TEMPLATE).safe_substitute(
+        SALITRACE_HOST="127.0.0.1",
+        LISTEN_HTTP=f"127.0.0.1:{http}",
+        LISTEN_HTTPS=f"127.0.0.1:{https}",
+        WEB=f"127.0.0.1:{site.port}",
+        MEDIA=folder / "data/media",
+        CERTS=folder,
+        ACCESS_LOG=folder / "access.log",
+    )
+    scratch = "".join(
+        f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
+    user = "user root;" if os.geteuid() == 0 else ""
+    (folder / "nginx.conf").write_text(
+        f"{user} daemon off; pid pid; events {{}} http {{ access_log off; {scratch}\n{server} }}"
+    )
+    site.create(videos)
+    nginx = Service(program("nginx"), "-e", "stderr", "-p", folder, "-c", "nginx.conf", port=https)
+    with site.serve("--web-only"), nginx:
+        yield site
+
+
+def test_a_session_over_tls_with_clips_sent_by_nginx(site):
+    person = Person(site).start()
+    response = person.send("/api/session/clips/1", Range="bytes=4-7")
+    assert (response.status, response.read(), response.headers["Content-Type"]) == (206, b"ftyp", "video/mp4")
+    assert not response.headers["Last-Modified"] and "no-store" in response.headers["Cache-Control"]
+    assert person.finish()
+    site.assert_each_track_is_stored_once()
+
+
+def test_clips_cannot_be_fetched_past_django(site):
+    ((name,),) = site.sql("SELECT min(file) FROM collector_clip")
+    for path, status in (
+        (f"/protected/{name}", "404"),
+        (f"/media/{name}", "404"),
+        ("/api/session/clips/1", "401"),
+    ):
+        with pytest.raises(HTTPError, match=status):
+            Person(site).send(path)
+
+
+def test_pages_are_guarded_and_the_log_names_nobody(site):
+    headers = Person(site).send(f"/s/{site.key}/?PROLIFIC_PID=someone").headers
+    assert "max-age" in headers["Strict-Transport-Security"]
+    assert "default-src 'self'" in headers["Content-Security-Policy"]
+    assert Person(site).send("/static/base.css").status == 200
+    log = (site.folder / "access.log").read_text()
+    assert site.key in log and "someone" not in log and "127.0.0.1" not in log
+
+
+def test_plain_http_is_sent_to_https(site):
+    connection = HTTPConnection("127.0.0.1", site.http_port)
+    connection.request("GET", "/login/")
+    assert connection.getresponse().headers["Location"] == "https://127.0.0.1/login/"
+
+
+def test_the_deployment_check_is_clean(site):
+    assert "no issues" in site.command("check", "--deploy", "--fail-level", "WARNING")
+
+
+def test_compose_sets_every_variable_of_the_template():
+    compose = (ROOT / "deploy/compose.yaml").read_text()
+    assert all(f"      {name}: " in compose for name in re.findall(r"\$\{(\w+)\}", TEMPLATE))
