@@ -22,7 +22,7 @@ BEHAVIOURS = CHEATERS | TUNED | UNSEEN
 KINDS = [*BEHAVIOURS, "copying"]
 HONEST = ("honest", "unusual taste")
 CROWD, CLIPS, CHECKED = 30, 23, 3  # the other nine observers are the truth
-FIRST_SEED = 3000  # the filter's constants were chosen on lower seeds
+FIRST_SEED = 5000  # the filter's constants were chosen on lower seeds
 
 Tracks = dict[int, Track]  # in order, by clip
 

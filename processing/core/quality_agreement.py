@@ -90,12 +90,13 @@ def gains(paths: NDArray, credits: NDArray, backdrop: NDArray) -> NDArray[np.flo
 
 
 def peers(values: NDArray) -> NDArray[np.float64]:
-    """The values, sorted, that are over half of the upper quartile: those of the people who tried.
+    """The values, sorted, that are over 40% of the 60th percentile: those of the people who tried.
 
-    Cheaters score near 0, so this holds while they are well under three quarters of all.
+    That percentile is an honest person's if up to 60% score near 0, or if up to 40% are a gang that
+    outscores everyone by agreeing with itself.
     """
     known = np.sort(values[~np.isnan(values)])
-    return known[known > known[len(known) * 3 // 4] / 2] if len(known) else known
+    return known[known > 0.4 * known[len(known) * 3 // 5]] if len(known) else known
 
 
 def typical_gains(crowd_gains: NDArray) -> NDArray[np.float64]:

@@ -87,7 +87,29 @@ class Norm:
         return round(min(ceiling * self.middle, self.middle - DEVIATIONS * deviation), 2)
 
 
-def norms(sessions: Sequence[Scores]) -> dict[str, Norm]:
+def thresholds(scores: Scores, norms: Mapping[str, Norm], min_agreement: float) -> dict[str, float]:
+    """This session's threshold for each score on which it can be judged."""
+    return {
+        name: norms[name].threshold(evidence(scores, name), min_agreement * ceiling)
+        for name, ceiling in CEILINGS.items()
+        if min_agreement and name in norms and name in scores and evidence(scores, name) >= LEAST_VIEWS
+    }
+
+
+def norms(sessions: Sequence[Scores], min_agreement: float) -> dict[str, Norm]:
+    """Found twice, since those who try half of the time fail some scores and widen the norms of the rest."""
+    first = _norms(sessions)
+    failed = [
+        {name for name, bar in thresholds(scores, first, min_agreement).items() if scores[name] < bar}
+        for scores in sessions
+    ]
+    # A threshold that most sessions fail says that the norm is wrong, not the sessions.
+    sound = {name for name in first if 2 * sum(name in names for names in failed) <= len(sessions)}
+    second = _norms([scores for scores, names in zip(sessions, failed, strict=True) if not names & sound])
+    return {name: second.get(name, norm) for name, norm in first.items() if name in sound}
+
+
+def _norms(sessions: Sequence[Scores]) -> dict[str, Norm]:
     """A score has no norm, and so excludes nobody, until enough sessions clearly beat chance on it."""
     found = {}
     for name in CEILINGS:
@@ -96,7 +118,8 @@ def norms(sessions: Sequence[Scores]) -> dict[str, Norm]:
         if len(tried) < LEAST_PEERS or (middle := float(np.median(tried))) < 1 / 3:
             continue
         views = float(np.median([evidence(scores, name) for scores in scored]))
-        deviation = max(float(tried.std(ddof=1)), LEAST_DEVIATION / math.sqrt(views))
+        spread = np.minimum(tried, 1.6 * middle).std(ddof=1)  # a gang that moves as one scores far above 1
+        deviation = max(float(spread), LEAST_DEVIATION / math.sqrt(views))
         # The deviation of a few sessions is itself uncertain.
         found[name] = Norm(middle, deviation * (1 + 4 / len(tried)), views)
     return found

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from processing.core.quality_scores import CEILINGS, LEAST_VIEWS, Norm, Scores, evidence
+from processing.core.quality_scores import LEAST_VIEWS, Norm, Scores, thresholds
 
 # For each score: the reason's code, and what a low value says.
 _LOW = {
@@ -35,7 +35,7 @@ class Judgement:
 
 def judge(scores: Scores, norms: Mapping[str, Norm], min_agreement: float, max_wrong: int) -> Judgement:
     bars = thresholds(scores, norms, min_agreement)
-    low = [name for name, bar in bars.items() if scores[name] < bar]
+    low = [name for name in _LOW if name in bars and scores[name] < bars[name]]
     # One who is at chance throughout is also at chance on each part, which needs no saying.
     told = [name for name in low if "agreement" not in low or name in ("agreement", "truth", "variety")]
     findings = [*_conduct(scores, max_wrong)]
@@ -51,15 +51,6 @@ def judge(scores: Scores, norms: Mapping[str, Norm], min_agreement: float, max_w
     distinct = list({finding.code: finding for finding in findings}.values())
     codes, reasons = [finding.code for finding in distinct], [finding.reason for finding in distinct]
     return Judgement(status, codes, reasons, doubt, all(finding.payable for finding in findings))
-
-
-def thresholds(scores: Scores, norms: Mapping[str, Norm], min_agreement: float) -> dict[str, float]:
-    """This session's threshold for each score on which it can be judged."""
-    return {
-        name: norms[name].threshold(evidence(scores, name), min_agreement * CEILINGS[name])
-        for name in _LOW
-        if min_agreement and name in norms and name in scores and evidence(scores, name) >= LEAST_VIEWS
-    }
 
 
 def _conduct(scores: Scores, max_wrong: int) -> Iterator[Finding]:

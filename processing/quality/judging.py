@@ -10,8 +10,9 @@ from processing.models import Verdict
 from processing.quality import rows
 
 
-def study_norms(scores: Mapping[int, Scores]) -> dict[str, Norm]:
-    return norms([own for own in scores.values() if not (own["abandoned"] or own["copied_views"])])
+def study_norms(study: Study, scores: Mapping[int, Scores]) -> dict[str, Norm]:
+    original = [own for own in scores.values() if not (own["abandoned"] or own["copied_views"])]
+    return norms(original, study.min_agreement)
 
 
 def judgements(study: Study, scores: Mapping[int, Scores], found: Mapping[str, Norm]) -> dict[int, Judgement]:

@@ -37,7 +37,7 @@ def update_verdicts(
     measuring.measure_views(study, _stage(progress, 0, 60))
     comparing.compare_clips(study, jobs, _stage(progress, 60, 80))
     scores = scoring.score_sessions(study)
-    norms = judging.study_norms(scores)
+    norms = judging.study_norms(study, scores)
     judging.store_verdicts(study, scores, norms)
     places.recount(study)
     stopping.estimate_clips(study, jobs, _stage(progress, 85, 100))

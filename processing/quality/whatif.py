@@ -30,7 +30,7 @@ def preview(study: Study, **settings: Any) -> Preview:
     recount = any(getattr(changed, name) != getattr(study, name) for name in scoring.VIEW_SETTINGS)
     tallies = scoring.tallies(changed) if recount else {}
     scores = {pk: own | tallies.get(pk, {}) for pk, _, _, own in stored}
-    new = judging.judgements(changed, scores, judging.study_norms(scores))
+    new = judging.judgements(changed, scores, judging.study_norms(changed, scores))
     moving = [(status, new[pk].status, use) for pk, status, use, _ in stored if status != new[pk].status]
     moves = Counter((now, then) for now, then, use in moving if use is None)
     dropped = sum(scores[pk]["dropped_views"] - own["dropped_views"] for pk, _, _, own in stored)

@@ -91,12 +91,17 @@ def test_thresholds_hold_when_a_third_cheat_and_fall_when_honest_people_differ()
     def threshold(deviation, cheaters):
         rng = np.random.default_rng(0)
         values = [*rng.normal(1, deviation, 200), *rng.normal(0, 0.05, cheaters)]
-        found = norms([{"agreement": value, "agreement_views": 23} for value in values])
+        found = norms([{"agreement": value, "agreement_views": 23} for value in values], 0.35)
         return found["agreement"].threshold(23, 0.35)
 
     assert threshold(0.1, 0) == threshold(0.1, 100) == 0.35
-    assert threshold(0.3, 0) < 0.25
-    assert threshold(0.3, 100) == pytest.approx(threshold(0.3, 0), abs=0.1)
+    assert threshold(0.4, 0) < 0.3
+    assert threshold(0.4, 100) == pytest.approx(threshold(0.4, 0), abs=0.1)
+
+
+def test_a_threshold_that_most_would_fail_is_not_used():
+    sessions = [{"agreement": value, "agreement_views": 23} for value in [0.1] * 55 + [1] * 45]
+    assert norms(sessions, 0.35) == {}
 
 
 def test_a_short_session_gets_more_room():
