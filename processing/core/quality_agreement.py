@@ -21,10 +21,13 @@ LEAST_VIEWERS = 5
 MOST_VIEWERS = 200
 LEAST_GAIN = 0.08  # a clip on which the typical viewer beats chance by less tells nobody apart
 OTHER_MOMENTS = 7
+# Of two speakers, the listener is the talker's mirror image. Those who watch the listener need this much.
+MIRROR_MARGIN = 1.3
 
 # The columns of credits and gains. "ending" is the last third of the clip. For "timing", chance is what
-# the same positions earn on the same clip at other moments.
-ASPECTS = ("agreement", "ending", "timing", "truth")
+# the same positions earn on the same clip at other moments. For "direction", it is what they earn
+# mirrored, upside down or backwards.
+ASPECTS = ("agreement", "ending", "timing", "truth", "direction")
 
 
 @dataclass(frozen=True)
@@ -68,17 +71,26 @@ def clip_credit(
     row, column, within = grid.cells(paths)
     known, now = ~np.isnan(paths[..., 0]), np.arange(paths.shape[1])
 
+    def company(then: NDArray, y: NDArray = row, x: NDArray = column) -> NDArray:
+        own = grid.kernels[0][x, column[:, then]] * grid.kernels[1][y, row[:, then]]
+        return np.maximum(maps[then, y, x] - own * (within[:, then] & crowd[:, None]), 0) / others * within
+
     def earned(delay: int) -> NDArray:
-        then = (now + delay) % len(now)
-        own = grid.kernels[0][column, column[:, then]] * grid.kernels[1][row, row[:, then]]
-        company = maps[then, row, column] - own * (within[:, then] & crowd[:, None])
-        return _credit(np.maximum(company, 0) / others) * within
+        return _credit(company((now + delay) % len(now)))
 
     delays = [n * len(now) // (OTHER_MOMENTS + 1) for n in range(1, OTHER_MOMENTS + 1)]
     credits[:, 0], credits[:, 1] = _whole_and_ending(earned(0), known)
     credits[:, 2] = credits[:, 0] - _mean(np.mean([earned(delay) for delay in delays], axis=0), known)
     if truth is not None:
         credits[:, 3] = _mean(_credit(grid.maps(truth)[now, row, column] / len(truth)) * within, known)
+    # Several people whose tracks are turned round agree with each other, as a minority's taste does. But a
+    # minority gains nothing from being turned back.
+    forwards = 4 * _mean(company(now) - company(now[::-1]), known)
+    flips = (company(now, x=CELLS - 1 - column), company(now, y=CELLS - 1 - row))
+    unflipped = MIRROR_MARGIN * credits[:, 0] - np.max(
+        [_mean(_credit(flip), known) for flip in flips], axis=0
+    )
+    credits[:, 4] = np.minimum(forwards, 4 * unflipped)
     return ClipCredit(credits, _credit(maps / np.float32(crowd.sum())).mean(axis=0))
 
 
@@ -86,7 +98,7 @@ def gains(paths: NDArray, credits: NDArray, backdrop: NDArray) -> NDArray[np.flo
     """Credits less what chance gives."""
     row, column, within = _grid().cells(paths)
     whole, ending = _whole_and_ending(backdrop[row, column] * within, ~np.isnan(paths[..., 0]))
-    return credits - np.column_stack([whole, ending, np.zeros(len(paths)), whole])
+    return credits - np.column_stack([whole, ending, 0 * whole, whole, 0 * whole])
 
 
 def peers(values: NDArray) -> NDArray[np.float64]:

@@ -21,6 +21,7 @@ REASONS = {
     "agreement": "Agrees with other viewers little more than chance would",
     "repeated": "The same movements on every clip",
     "timing": "Does not move when other viewers do",
+    "turned": "Tracks that are mirrored or run backwards",
     "lapse": "Stopped following for part of the time",
     "thin": "Too little evidence yet",
 }
@@ -36,6 +37,7 @@ SCORES = {
     "stretch": "Agreement on the weakest clips in a row",
     "ending": "Agreement at the ends of clips",
     "timing": "Moving when others do",
+    "direction": "Fit, less that when turned round",
     "variety": "Variety from clip to clip",
     "truth": "Agreement with the truth",
 }

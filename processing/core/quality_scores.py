@@ -23,6 +23,7 @@ CEILINGS = {
     "ending": 0.7,
     "timing": 0.85,
     "variety": 0.6,
+    "direction": -0.3,  # an unusual taste scores 0 or more
 }
 DEVIATIONS = 2.5
 LEAST_DEVIATION = 0.25  # of a single view: a few sessions can be alike by luck

@@ -11,6 +11,7 @@ _LOW = {
     "truth": ("truth", "Did not follow the truth on the verification clips"),
     "variety": ("repeated", "Makes the same movements on every clip"),
     "timing": ("timing", "Does not move when the other viewers do"),
+    "direction": ("turned", "The tracks fit the clips better mirrored or backwards"),
     "stretch": ("lapse", "Stopped following for several clips in a row"),
     "weakest": ("lapse", "Did not follow a third or more of the clips"),
     "ending": ("lapse", "Stops following before each clip's end"),

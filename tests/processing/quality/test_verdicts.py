@@ -160,3 +160,20 @@ def test_the_comparison_can_be_turned_off():
     world.add("random")
     update_verdicts(world.study)
     assert {one.status for one in Verdict.objects.all()} == {"usable"}
+
+
+def test_a_gang_with_mirrored_tracks_is_excluded():
+    world = World(viewers=30)
+    mirrored = [track * [1, -1, 1] + [0, 1, 0] for track in world.targets]
+    gang = [world.add(tracks=[honest(track, world.rng) for track in mirrored]) for _ in range(3)]
+    update_verdicts(world.study)
+    assert all("turned" in verdict(session).codes for session in gang)
+    assert {verdict(session).status for session in world.honest} == {"usable"}
+
+
+def test_a_fifth_who_watch_the_other_side_of_a_symmetric_scene_are_kept():
+    world = World(viewers=24)
+    mirrored = [track * [1, -1, 1] + [0, 1, 0] for track in world.targets]
+    minority = [world.add(tracks=[honest(track, world.rng) for track in mirrored]) for _ in range(6)]
+    update_verdicts(world.study)
+    assert {verdict(session).status for session in minority} == {"usable"}

@@ -1,10 +1,8 @@
 """Times the filter on a full study: 7,000 sessions of 23 views, through the database.
 
-Run it as `python -m benchmarks.filter_scale [--quick]`. It needs about 1 GB of disk.
+It needs about 1 GB of disk.
 """
 
-import argparse
-import sys
 import time
 from collections.abc import Callable
 from functools import cache
@@ -20,7 +18,7 @@ MAIN, CHECKED, MOST_SECONDS, MOST_MB = 20, 3, 600, 500
 
 def _tracks(plan: tuple[int, list[int]]) -> dict[int, bytes]:
     """One session in five cheats. Clips reuse the sample's gaze in turn."""
-    from benchmarks.filter_gaze import encoded
+    from benchmarks.filter.gaze import encoded
 
     number, clips = plan
     rng, eyes = np.random.default_rng(number), _eyes()
@@ -31,7 +29,7 @@ def _tracks(plan: tuple[int, list[int]]) -> dict[int, bytes]:
 
 @cache
 def _eyes() -> list:
-    from benchmarks.filter_gaze import read_gaze
+    from benchmarks.filter.gaze import read_gaze
 
     return read_gaze()
 
@@ -44,7 +42,7 @@ def _timed(label: str, work: Callable[[], object]) -> None:
 
 def run(quick: bool) -> bool:
     start_django()
-    from benchmarks.filter_gaze import add_session, new_study
+    from benchmarks.filter.gaze import add_session, new_study
     from processing.quality.report import summary
     from processing.quality.verdicts import update_verdicts
     from processing.quality.whatif import preview
@@ -69,9 +67,3 @@ def run(quick: bool) -> bool:
         f"(at most {MOST_SECONDS} s and {MOST_MB} MB)",
         cost.seconds <= MOST_SECONDS and cost.peak_mb <= MOST_MB,
     )
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a tiny input, to check that it runs")
-    sys.exit(0 if run(parser.parse_args().quick) else 1)

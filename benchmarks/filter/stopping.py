@@ -7,8 +7,8 @@ The other 19 say, likewise, how reliable a clip is at the count where the rule s
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks import filter_gaze as gaze
 from benchmarks.common import report
+from benchmarks.filter import gaze
 from processing.core.crowd import honest
 from processing.core.fixations import Track
 from processing.core.reliability import reliability, spearman_brown, views_wanted

@@ -128,6 +128,7 @@ TUNED: dict[str, Behaviour] = {
     "camping": throughout(camping),
     "fading in each clip": throughout(fading),
     "time reversed": throughout(reversing),
+    "mirrored": throughout(mirrored),
     "guessing": guessing,
     "on and off": on_and_off,
     "quitting late": quitting_late,
@@ -136,7 +137,6 @@ TUNED: dict[str, Behaviour] = {
 }
 # Written after the filter's constants were fixed. Move a kind to TUNED if it ever leads to a change in them.
 UNSEEN: dict[str, Behaviour] = {
-    "mirrored": throughout(mirrored),
     "seconds behind": throughout(lagging),
     "spiralling": throughout(spiralling),
     "drifting": throughout(drifting),

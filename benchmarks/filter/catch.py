@@ -7,9 +7,9 @@ from itertools import cycle, islice
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks import filter_gaze as gaze
 from benchmarks.common import report
-from benchmarks.filter_cheaters import TUNED, UNSEEN, copy_of
+from benchmarks.filter import gaze
+from benchmarks.filter.cheaters import TUNED, UNSEEN, copy_of
 from collector import tracks
 from collector.models import Reference
 from processing.core.crowd import CHEATERS, honest, throughout
@@ -22,7 +22,7 @@ BEHAVIOURS = CHEATERS | TUNED | UNSEEN
 KINDS = [*BEHAVIOURS, "copying"]
 HONEST = ("honest", "unusual taste")
 CROWD, CLIPS, CHECKED = 30, 23, 3  # the other nine observers are the truth
-FIRST_SEED = 5000  # the filter's constants were chosen on lower seeds
+FIRST_SEED = 9000  # the filter's constants were chosen on lower seeds
 
 Tracks = dict[int, Track]  # in order, by clip
 
