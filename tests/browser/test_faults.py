@@ -52,9 +52,10 @@ def test_the_code_waits_for_the_upload_and_the_outbox_survives_a_reload(page, qu
 
 def test_offline_the_clip_plays_to_its_end_and_the_next_was_fetched_ahead(page, quick_study):
     downloads = []
-    page.on("requestfinished", lambda request: "/clips/" in request.url and downloads.append(request.url[-1]))
+    page.on("request", lambda request: "/clips/" in request.url and downloads.append(request.url[-1]))
     assessor = Assessor(page, quick_study(clips=2)).go_to("target")
-    until(lambda: assessor.where() and downloads == ["1", "2"])
+    finished = "() => performance.getEntriesByType('resource').map((entry) => entry.name).join()"
+    until(lambda: "/clips/2" in page.evaluate(finished))
     page.context.set_offline(True)
     watch_until_offline(assessor)
     page.context.set_offline(False)
