@@ -105,6 +105,10 @@ def run(quick: bool) -> bool:
     print(f"Simulating {count} clips of {frames} frames at {width}x{height}, for {cores()} cores", flush=True)
     make = partial(_make_clip, root, frames, width, height)
     clips = sorted(files for _, files in parallel_map(make, range(count), cores()))
+    # The first run after installing compiles the loops, once.
+    tiny = scratch()
+    _make_clip(tiny, 2, 256, 144, 0)
+    command("evaluate", tiny / "model", "--dataset", tiny, "--no-cache")
     decoding, _ = _timed(_decode_only, clips)
     ours = command("evaluate", root / "model", "--dataset", root, "--json", root / "ours.json", "--no-cache")
     # One round of clips is enough for the slow one, whose cost per frame is what counts.

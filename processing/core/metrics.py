@@ -4,11 +4,23 @@ Those that use fixations need no more of a prediction than its `histogram`, the 
 whole level, and `fixated`, its level at each fixation, repeats included.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
 LABELS = {"cc": "CC", "sim": "SIM", "nss": "NSS", "auc_judd": "AUC-Judd", "auc_judd_ntire": "AUC-NTIRE"}
 KEYS = tuple(LABELS)
+
+
+@dataclass
+class Map:
+    levels: NDArray  # (height, width), uint8 or uint16
+    black: int
+    white: int
+
+    def __post_init__(self) -> None:
+        self.levels = np.ascontiguousarray(self.levels)
 
 
 def cc(a: NDArray, b: NDArray) -> float:

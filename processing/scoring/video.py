@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from processing.core.errors import InputError
-from processing.core.frame_scores import FrameScorer
+from processing.core.frame_scores import score_frame
 from processing.core.metrics import KEYS
 from processing.scoring.dataset import Truth
 from processing.scoring.fixations import read_fixations
@@ -39,13 +38,11 @@ def checked_extent(prediction: Path, truth: Truth) -> Extent:
 
 def score_video(prediction: Path, truth: Truth, extent: Extent, threads: int = 1) -> VideoScores:
     """A frame without fixations is left out of the means of NSS and the AUCs."""
-    cv2.setNumThreads(0)  # frames are shared among the cores, which beats splitting each small step
-    scorers = [FrameScorer(extent.height, extent.width) for _ in range(threads)]
     scores: list[list[float]] = []
     with closing(_frames(prediction, truth, extent, threads)) as frames, ThreadPoolExecutor(threads) as pool:
         spread: Callable = pool.map if threads > 1 else map
         while batch := list(islice(frames, threads)):
-            scores += spread(lambda scorer, frame: scorer.score(*frame), scorers, batch)
+            scores += spread(lambda frame: score_frame(*frame), batch)
     return VideoScores(len(scores), dict(zip(KEYS, np.nanmean(scores, axis=0).tolist(), strict=True)))
 
 

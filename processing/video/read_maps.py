@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.video.reformatter import ColorRange
 
 from processing.core.errors import InputError
-from processing.core.frame_scores import Map
+from processing.core.metrics import Map
 
 MAX_PIXELS = 8192 * 4320
 # No playlists: a submission must not be able to point at other files, such as the truth.
@@ -66,9 +66,7 @@ def _luma(frame: av.VideoFrame) -> Map:
         frame, full = frame.reformat(format="gray16le"), True
     plane, bits = frame.planes[0], frame.format.components[0].bits
     rows = np.frombuffer(memoryview(plane), np.uint8 if bits == 8 else np.uint16).reshape(frame.height, -1)
-    levels = rows[:, : frame.width]
-    if quarter_turns:
-        levels = np.ascontiguousarray(np.rot90(levels, quarter_turns))
+    levels = np.rot90(rows[:, : frame.width], quarter_turns)
     return Map(levels, 0, 2**bits - 1) if full else Map(levels, 16 << bits - 8, 235 << bits - 8)
 
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from processing.core.frame_scores import FrameScorer, Map
-from processing.core.metrics import cc
+from processing.core.frame_scores import score_frame
+from processing.core.metrics import Map, cc
 from tests.processing.scoring import obvious
 
 RANGES = [
@@ -37,7 +37,7 @@ def bell(shape, row, column, sigma):
 
 @given(maps((13, 21)), maps((13, 21)), points((13, 21)))
 def test_the_fast_scores_are_the_obvious_ones(prediction, truth, fixations):
-    fast = FrameScorer(13, 21).score(prediction, truth, fixations)
+    fast = score_frame(prediction, truth, fixations)
     assert fast == pytest.approx(obvious.scores(prediction, truth, fixations), abs=1e-6)
 
 
@@ -47,7 +47,7 @@ def test_the_fast_scores_are_the_obvious_ones(prediction, truth, fixations):
     points((12, 20)),
 )
 def test_a_prediction_of_another_size_is_resized_bilinearly(prediction, truth, fixations):
-    fast = FrameScorer(12, 20).score(prediction, truth, fixations)
+    fast = score_frame(prediction, truth, fixations)
     assert fast == pytest.approx(obvious.scores(prediction, truth, fixations), abs=1e-6)
 
 
@@ -56,16 +56,14 @@ def test_smooth_maps_of_many_blocks(shape, tolerance):
     prediction = Map((10 + 240 * bell(shape, 0.5, 0.8, 0.2)).astype(np.uint8), 16, 235)
     truth = Map((62 + 882 * bell((360, 640), 0.6, 0.9, 0.1)).astype(np.uint16), 64, 940)
     fixations = np.random.default_rng(0).normal((200, 320), 60, (40, 2)).clip(0, 359).astype(int)
-    fast = FrameScorer(360, 640).score(prediction, truth, fixations)
+    fast = score_frame(prediction, truth, fixations)
     assert fast == pytest.approx(obvious.scores(prediction, truth, fixations), abs=tolerance)
 
 
 def test_the_largest_levels_do_not_overflow():
     stripes = np.zeros((1080, 1920), np.uint16)
     stripes[:, ::2] = 65535
-    scores = FrameScorer(1080, 1920).score(
-        Map(stripes, 0, 65535), Map(~stripes, 0, 65535), np.array([[0, 0]])
-    )
+    scores = score_frame(Map(stripes, 0, 65535), Map(~stripes, 0, 65535), np.array([[0, 0]]))
     assert scores[:3] == pytest.approx([-1, 0, 1], abs=1e-6)
 
 

@@ -82,8 +82,8 @@ def test_people_who_rest_or_who_all_follow_one_target_are_no_copies():
 
 
 def test_scores_find_the_part_where_someone_stopped():
-    gains = np.repeat([0.5] * 8 + [0.0] * 4, 4).reshape(12, len(agreement.ASPECTS))
-    scores = session_scores(gains, np.full((12, len(agreement.ASPECTS)), 0.5), np.eye(12))
+    gains = np.outer([0.5] * 8 + [0.0] * 4, np.ones(len(agreement.ASPECTS)))
+    scores = session_scores(gains, np.full(gains.shape, 0.5), np.eye(12))
     assert [scores[name] for name in ("agreement", "weakest", "stretch", "variety")] == [0.67, 0, 0, 1]
 
 

@@ -10,8 +10,7 @@ import numpy as np
 import pytest
 
 from processing.core.errors import InputError
-from processing.core.frame_scores import Map
-from processing.core.metrics import KEYS
+from processing.core.metrics import KEYS, Map
 from processing.scoring.evaluate import evaluate
 from processing.scoring.fixations import read_fixations
 from processing.tables import text
@@ -240,7 +239,7 @@ def test_the_commands_need_no_data_folder_and_load_only_what_they_use(root):
 
     table, loaded = run("evaluate", "model", "--dataset", ".", "--json", "mine.json")
     assert f"{json.loads((root / 'mine.json').read_text())['mean']['cc']:.4f}" in table
-    assert "cv2" in loaded and not loaded & {"pandas", "scipy", "collector.models"}
+    assert "numba" in loaded and not loaded & {"pandas", "cv2", "collector.models"}
     table, loaded = run("leaderboard", "mine.json")
     assert "mine" in table and not loaded & {"pandas", "scipy", "cv2", "av"}
     assert not (root / "data").exists()

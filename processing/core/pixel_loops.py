@@ -1,0 +1,88 @@
+"""The loops over every pixel that scoring needs, compiled by Numba on first use.
+
+In NumPy each operation is a pass over memory, and together they cost more than decoding the frame.
+Levels are C-contiguous, uint8 or uint16. The casts keep Numba from widening all to 64 bits, which would
+not vectorise.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numba import njit
+from numpy import float32, int32, uint16, uint32, uint64
+from numpy.typing import NDArray
+
+_compiled = njit(cache=True, nogil=True, fastmath=True)
+
+
+def _counter(bits: int) -> Callable:
+    per_word, repeated = 64 // bits, uint64((2**64 - 1) // (2**bits - 1))
+
+    @_compiled
+    def count(blocks: NDArray, size: int) -> NDArray:
+        # Neighbours in a smooth map are equal, and each count would wait for the one before it. So a
+        # block of one level is counted at once, and other neighbours go to separate lanes.
+        lane, mask = uint64(size + 16), uint64(size - 1)
+        counts = np.zeros(per_word * (size + 16), uint32)
+        for index in range(len(blocks)):
+            a, b, c, d = blocks[index, 0], blocks[index, 1], blocks[index, 2], blocks[index, 3]
+            flat = (a & mask) * repeated
+            if (a ^ flat) | (b ^ flat) | (c ^ flat) | (d ^ flat):
+                for word in (a, b, c, d):
+                    for i in range(per_word):
+                        counts[uint64(i) * lane + ((word >> uint64(bits * i)) & mask)] += uint32(1)
+            else:
+                counts[a & mask] += uint32(4 * per_word)
+        return counts
+
+    return count
+
+
+_COUNTERS = {1: _counter(8), 2: _counter(16)}
+
+
+def histogram(levels: NDArray, size: int) -> NDArray[np.int64]:
+    """The count of each level. `size` is a power of two above them all."""
+    flat = levels.ravel()
+    whole = flat.nbytes // 32 * 32 // flat.itemsize
+    lanes = _COUNTERS[flat.itemsize](flat[:whole].view(uint64).reshape(-1, 4), size).reshape(-1, size + 16)
+    return lanes[:, :size].sum(axis=0, dtype=np.int64) + np.bincount(flat[whole:] & size - 1, minlength=size)
+
+
+@_compiled
+def clipped_columns(levels: NDArray, black: int, white: int) -> tuple[NDArray, NDArray]:
+    """Each column's least level and its sum, after clipping."""
+    low, high, (height, width) = uint16(black), uint16(white), levels.shape
+    least, total = np.empty(width, uint16), np.empty(width, uint32)
+    for x in range(width):
+        least[x], total[x] = high, 0
+    for y in range(height):
+        row = levels[y]
+        for x in range(width):
+            level = min(max(uint16(row[x]), low), high)
+            least[x] = min(least[x], level)
+            total[x] += level
+    return least, total
+
+
+@_compiled
+def joint_sums(a: NDArray, b: NDArray, a_frame: tuple, b_frame: tuple, gain: float, lift: float) -> tuple:
+    """Each frame is a black, a white and a centre. Levels are clipped, and their centre is taken off.
+
+    Returns the sums of a·b, of b² and of min(gain·a + lift, b).
+    """
+    a_black, a_white, a_centre = int32(a_frame[0]), int32(a_frame[1]), int32(a_frame[2])
+    b_black, b_white, b_centre = int32(b_frame[0]), int32(b_frame[1]), int32(b_frame[2])
+    products = squares = overlap = 0.0
+    for y in range(len(a)):
+        a_row, b_row = a[y], b[y]
+        row_products = row_squares = row_overlap = float32(0)
+        for x in range(len(a_row)):
+            p = float32(int32(min(max(int32(a_row[x]), a_black), a_white) - a_centre))
+            q = float32(int32(min(max(int32(b_row[x]), b_black), b_white) - b_centre))
+            scaled = p * float32(gain) + float32(lift)
+            row_products += p * q
+            row_squares += q * q
+            row_overlap += scaled if scaled < q else q
+        products, squares, overlap = products + row_products, squares + row_squares, overlap + row_overlap
+    return products, squares, overlap
