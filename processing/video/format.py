@@ -17,7 +17,10 @@ MP4 = {"movflags": "+faststart", "fflags": "+bitexact", "movie_timescale": str(S
 # The quick presets save most by searching less for motion. They also drop cheap things that the default
 # preset's quality per byte depends on, and spend fewer bytes at the same CRF. This gives both back.
 _TUNED_PRESETS = ("superfast", "veryfast")
-_TUNING = "mbtree=1:rc-lookahead=40:subme=2:aq-mode=2:qcomp=0.67:chroma-qp-offset=-2"
+_TUNING = (
+    "mbtree=1:rc-lookahead=30:me=hex:ref=2:bframes=4:dct-decimate=0:"
+    "aq-mode=2:aq-strength=0.75:qcomp=0.61:chroma-qp-offset=-2"
+)
 MAX_CLIP_BYTES = 2 << 30
 # The last filters of every picture. They convert nothing, and only say what it is by then.
 CLIP_TAGS: list[Filter] = [
