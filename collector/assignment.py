@@ -5,15 +5,16 @@ views that `counts`. All changes to that happen here, under the study's lock.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from itertools import islice
 from random import Random
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 
+from collector import rows
 from collector.models import Clip, Participant, Session, Study, View
 
 _BATCH = 5000
@@ -22,7 +23,9 @@ _LOTS = 2**31 - 1  # a prime, so that multiplying lots shuffles them
 
 def lock(study_id: int) -> None:
     """Hold the study until the transaction ends. Take it before any row of a session or a clip."""
-    Study.objects.select_for_update(no_key=True).filter(pk=study_id).values_list("pk").get()
+    # On SQLite, every transaction holds the whole database already.
+    if connection.vendor == "postgresql":
+        rows.query("SELECT id FROM collector_study WHERE id = %s FOR NO KEY UPDATE", study_id)
 
 
 def add_clip(study: Study, **fields: Any) -> Clip:
@@ -31,34 +34,48 @@ def add_clip(study: Study, **fields: Any) -> Clip:
     return Clip.objects.create(study=study, wanted=study.first_wanted if main else 0, lot=lot, **fields)
 
 
-def available(study: Study, role: str, seen: Iterable[int] = ()) -> QuerySet[Clip]:
-    return Clip.objects.filter(study=study, role=role, withdrawn=False).exclude(pk__in=seen)
+def available(study: Study, role: str) -> QuerySet[Clip]:
+    return Clip.objects.filter(study=study, role=role, withdrawn=False)
 
 
-def has_room(study: Study, now: datetime) -> bool:
-    """Whether some clip needs a view."""
-    needy = available(study, Clip.Role.MAIN).filter(need__gt=0)
-    return needy.exists() or (expire(study, now) > 0 and needy.exists())
+def neediest(study: Study, role: str, count: int, seen: Collection[int] = ()) -> list[dict[str, Any]]:
+    """Clips by need, and then by lot. For practice and verification, the study's own come first."""
+    unseen = f"AND id NOT IN ({rows.marks(len(seen))})" if seen else ""
+    order = "need DESC, lot" if role == Clip.Role.MAIN else '"generated", need DESC, lot'
+    return rows.query(
+        "SELECT id, frames, width, height, need, question FROM collector_clip "
+        f"WHERE study_id = %s AND role = %s AND NOT withdrawn {unseen} ORDER BY {order} LIMIT %s",
+        *(study.pk, str(role), *seen, count),
+    )
 
 
-def reserve(study: Study, seen: Iterable[int], rng: Random, *, hold: bool) -> list[dict[str, Any]]:
+def has_room(study: Study, now: datetime, seen: Collection[int] = ()) -> bool:
+    """Whether some clip that is not in `seen` needs a view."""
+
+    def needy() -> bool:
+        return any(clip["need"] > 0 for clip in neediest(study, Clip.Role.MAIN, 1, seen))
+
+    return needy() or (expire(study, now) > 0 and needy())
+
+
+def reserve(study: Study, seen: Collection[int], rng: Random, *, hold: bool) -> list[dict[str, Any]]:
     """A session's clips in order, or none if no clip needs a view. Call it in a transaction.
 
-    The neediest clips are taken, with full ones to make up the number. Ties go by lot, and lots are
-    drawn again at each use, so that no group of clips stays together.
+    The neediest clips are taken, with full ones to make up the number. Lots are drawn again at each use,
+    so that no group of clips stays together.
     """
-    columns = ("id", "frames", "width", "height", "need")
-    neediest = available(study, Clip.Role.MAIN, seen).order_by("-need", "lot").values(*columns)
-    tests = available(study, Clip.Role.VERIFICATION, seen).order_by("generated", "-need", "lot")
-    verification = list(tests.values(*columns, "question")[: study.verification_clips])
+    verification = neediest(study, Clip.Role.VERIFICATION, study.verification_clips, seen)
     lock(study.pk)
-    main = list(neediest[: study.main_clips])
+    main = [clip | {"question": ""} for clip in neediest(study, Clip.Role.MAIN, study.main_clips, seen)]
     if not main or (hold and main[0]["need"] <= 0):
         return []
     if hold:
         taken = [clip["id"] for clip in main + verification]
-        lot = (F("lot") * rng.randrange(1, _LOTS) + rng.randrange(_LOTS)) % _LOTS
-        Clip.objects.filter(pk__in=taken).update(held=F("held") + 1, lot=lot)
+        rows.query(
+            "UPDATE collector_clip SET held = held + 1, lot = (lot * %s + %s) %% %s "
+            f"WHERE id IN ({rows.marks(len(taken))})",
+            *(rng.randrange(1, _LOTS), rng.randrange(_LOTS), _LOTS, *taken),
+        )
     upright = [clip for clip in main if clip["height"] > clip["width"]]
     return _interleave(rng, upright, [clip for clip in main if clip not in upright], verification)
 

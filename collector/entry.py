@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.core import signing
-from django.db import IntegrityError, transaction
+from django.db import transaction
 
-from collector import assignment, plan
+from collector import assignment, plan, rows
 from collector.codes import new_key
 from collector.errors import Refusal
 from collector.models import Clip, Consent, Participant, Session, Study
@@ -38,7 +38,9 @@ def door(study: Study, now: datetime) -> str:
 
 
 def seen_clips(participant_id: int) -> set[int]:
-    earlier = Session.objects.filter(participant=participant_id, clip_count__gt=0).only("plan")
+    earlier = Session.objects.raw(
+        "SELECT id, plan FROM collector_session WHERE participant_id = %s", [participant_id]
+    )
     return {pk for session in earlier for pk in session.clip_ids}
 
 
@@ -57,11 +59,9 @@ def start(study: Study, arrival: Arrival, now: datetime) -> Session:
     """A new session, or the one that this token has started already."""
     try:
         return _admit(study, arrival, now)
-    except (Refusal, IntegrityError) as error:
+    except Refusal:
         if session := Session.objects.filter(token_hash=digest(arrival.token), study=study).first():
             return session
-        if isinstance(error, IntegrityError):
-            raise Refusal("busy", "This token is in use.") from None
         raise
 
 
@@ -78,13 +78,13 @@ def _admit(study: Study, arrival: Arrival, now: datetime) -> Session:
     with transaction.atomic():
         if arrival.role == SIMULATED:
             study.accept_crowd(simulated=True)
-        participant, new = Participant.objects.select_for_update().get_or_create(
-            study=study, worker_id=f"preview-{new_key()}" if preview else arrival.worker
-        )
-        if not new:
+        worker = f"preview-{new_key()}" if preview else arrival.worker
+        participant = Participant(study=study, worker_id=worker)
+        if not rows.insert(participant):
+            participant = study.participants.select_for_update(no_key=True).get(worker_id=worker)
             _admit_again(study, participant, now)
-        Consent.objects.bulk_create([consent], ignore_conflicts=True)
-        return Session.objects.create(
+        rows.insert(consent)
+        session = Session(
             study=study,
             participant=participant,
             kind=Session.Kind.PREVIEW if preview else Session.Kind.CROWD,
@@ -98,6 +98,9 @@ def _admit(study: Study, arrival: Arrival, now: datetime) -> Session:
             started_at=now,
             active_at=now,
         )
+        if not rows.insert(session):
+            raise Refusal("busy", "This token is in use.")
+    return session
 
 
 def _admit_again(study: Study, participant: Participant, now: datetime) -> None:
@@ -112,6 +115,5 @@ def _admit_again(study: Study, participant: Participant, now: datetime) -> None:
             raise Refusal("screened_out", "This worker did not pass the screening.")
     if finished >= study.sessions_per_worker or len(earlier) - finished > RESTARTS:
         raise Refusal("limit", "This worker has had all the sessions that the study allows.")
-    needy = assignment.available(study, Clip.Role.MAIN, seen_clips(participant.pk)).filter(need__gt=0)
-    if not needy.exists():
+    if not assignment.has_room(study, now, seen_clips(participant.pk)):
         raise Refusal("limit", "This worker has seen all the clips that need views.")

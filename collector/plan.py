@@ -34,12 +34,11 @@ def _shown(kind: str, position: int, clip: dict[str, Any]) -> Step:
 def watching(session: Session, seen: set[int]) -> list[Step]:
     """Reserve clips and return the steps that show them, or none if the study is full."""
     study = session.study
-    practice = assignment.available(study, Clip.Role.PRACTICE).order_by("generated", "pk")
-    steps = [_shown("practice", 0, clip) for clip in practice.values("id", "frames", "width", "height")[:1]]
+    steps = [_shown("practice", 0, clip) for clip in assignment.neediest(study, Clip.Role.PRACTICE, 1)]
     clips = assignment.reserve(study, seen, Random(session.seed), hold=session.kind != Session.Kind.PREVIEW)
     for position, clip in enumerate(clips, 1):
         steps.append(_shown("clip", position, clip))
-        if clip.get("question"):
+        if clip["question"]:
             steps.append({"kind": "question", "clip": clip["id"]})
         if study.ask_rating:
             steps.append({"kind": "rating", "clip": clip["id"]})

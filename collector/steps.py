@@ -7,10 +7,10 @@ import numpy as np
 from django.db import transaction
 from numpy.typing import NDArray
 
-from collector import assignment, entry, plan, tracks
+from collector import assignment, entry, plan, rows, tracks
 from collector.codes import new_code
 from collector.errors import Refusal
-from collector.models import Clip, Session, View
+from collector.models import Clip, Session, Study, View
 from collector.screening import device, reaction, sound
 
 Changes = dict[str, Any]
@@ -30,12 +30,10 @@ def submit(session: Session, body: dict[str, Any], now: datetime) -> None:
         changes = _JUDGES[session.plan[session.step]["kind"]](session, body, now)
         if "state" not in changes:
             changes |= _advance(session, changes.get("plan", session.plan), now)
-        changes["active_at"] = now
-        current = Session.objects.filter(pk=session.pk, step=session.step, state=Session.State.OPEN)
-        if not current.update(**changes):
+        if not rows.update(
+            session, changes | {"active_at": now}, step=session.step, state=Session.State.OPEN
+        ):
             raise Overtaken
-    for name, value in changes.items():
-        setattr(session, name, value)
 
 
 def _advance(session: Session, steps: list[dict[str, Any]], now: datetime) -> Changes:
@@ -48,6 +46,7 @@ def _advance(session: Session, steps: list[dict[str, Any]], now: datetime) -> Ch
         session.views.update(counts=real)
         code = session.study.completion_code if session.prolific else new_code()
         return {"step": following} | _end(Session.State.FINISHED, "done", code if real else "", now)
+    session.study = rows.find(Study, "id", session.study_id) or session.study
     seen = entry.seen_clips(session.participant_id)
     watching = plan.watching(session, seen)
     if not watching and assignment.expire(session.study, now):
@@ -122,7 +121,7 @@ def _clip(session: Session, body: dict[str, Any], now: datetime) -> Changes:
         view.track, view.screen = tracks.encode(body["track"]), body["screen"]
         view.dropped_frames, view.interruptions = body["dropped_frames"], body["interruptions"]
         # If the view is there already, another request won, and the session's update will find that.
-        View.objects.bulk_create([view], ignore_conflicts=True)
+        rows.insert(view)
     return {}
 
 

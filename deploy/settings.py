@@ -118,7 +118,7 @@ JOB_LEASE = timedelta(seconds=env.float("SALITRACE_JOB_LEASE", 60))
 # The longest clip that a study can set, at the most samples a second, needs 1.5 MB.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2_000_000
 REST_FRAMEWORK = {
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["collector.api.parsers.FastJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_THROTTLE_RATES": {"start": env.str("SALITRACE_START_RATE", "600/min")},
     "EXCEPTION_HANDLER": "collector.api.errors.handle",

@@ -3,9 +3,8 @@
 import socket
 from typing import Any
 
-from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.db import connections
+from django.db import connection, connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
@@ -21,14 +20,6 @@ def listen(host: str, port: int) -> socket.socket:
         raise InputError(f"Cannot listen on {host}:{port}: {error}. Choose another --port.") from None
 
 
-def _threads() -> int:
-    if settings.BUCKET or settings.ACCEL_PREFIX:
-        return 4
-    # A thread that sends a clip is busy for as long as the assessor's line takes. On PostgreSQL each
-    # also has a connection, of which 100 are allowed by default.
-    return 64 if connections["default"].vendor == "sqlite" else 10
-
-
 class Site(BaseApplication):
     def __init__(self, listener: socket.socket, jobs: int) -> None:
         self.listener, self.jobs = listener, jobs
@@ -37,8 +28,10 @@ class Site(BaseApplication):
     def load_config(self) -> None:
         options = {
             "bind": f"fd://{self.listener.detach()}",
-            "workers": min(cores(), 8),
-            "threads": _threads(),
+            "workers": min(cores() + 1, 8),
+            # A thread that sends a clip or an archive is busy for as long as the line takes. On PostgreSQL
+            # each also has a connection, of which 100 are allowed by default.
+            "threads": 64 if connection.vendor == "sqlite" else 8,
             "keepalive": 5,
             "control_socket_disable": True,
             "graceful_timeout": 3,

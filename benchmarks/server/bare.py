@@ -1,7 +1,5 @@
 """The baseline: one view, no middleware, on the product's own server and database settings."""
 
-import sys
-
 import django
 from django.conf import settings
 from django.db import connection
@@ -19,9 +17,10 @@ def insert(request: HttpRequest) -> HttpResponse:
 
 urlpatterns = [path("", insert)]
 
-if __name__ == "__main__":
+
+def serve(port: int) -> None:
     django.setup()
     from processing.site import Site, listen
 
     settings.MIDDLEWARE, settings.ROOT_URLCONF = [], __name__
-    Site(listen("127.0.0.1", int(sys.argv[1])), jobs=0).run()
+    Site(listen("127.0.0.1", port), jobs=0).run()

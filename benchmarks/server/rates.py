@@ -8,7 +8,7 @@ from statistics import median
 from typing import TYPE_CHECKING
 
 import numpy as np
-from django.db import connection
+from django.db import connection, transaction
 
 from benchmarks.common import ROOT, start_django
 from benchmarks.server import bare, load
@@ -25,6 +25,7 @@ TRACK = crowd.honest(target(0), np.random.default_rng(0))
 SCREEN = {"width": 1920, "height": 1080, "ratio": 1}
 
 
+@transaction.atomic
 def _finish_sessions(study: "Study", count: int) -> None:
     from django.utils import timezone
 
@@ -81,7 +82,9 @@ def measure(database_url: str, quick: bool) -> tuple[float, float]:
     connection.cursor().execute(f"{bare.TABLE}; SET synchronous_commit = off")  # for this set-up only
     clips, sessions, count = (50, 20, 30) if quick else (2000, 7000, 400)
     port, shares = free_port(), []
-    baseline = Service(sys.executable, "-m", bare.__name__, port, port=port, cwd=ROOT)
+    baseline = Service(
+        sys.executable, "-c", f"import {bare.__name__} as bare; bare.serve({port})", port=port, cwd=ROOT
+    )
     print(f"{'clips':>6} {'finished':>9} {'bare/s':>8} {'uploads/s':>15} {'starts/s':>15}")
     with baseline, site("--web-only") as ours:
         for number, (size, finished) in enumerate([(clips, 0), (clips, sessions), (10 * clips, sessions)]):

@@ -5,6 +5,7 @@ from rest_framework.request import Request
 from collector import assignment
 from collector.models import Session
 from collector.models.session import digest
+from collector.rows import find
 
 
 class SessionToken(BaseAuthentication):
@@ -12,10 +13,8 @@ class SessionToken(BaseAuthentication):
 
     def authenticate(self, request: Request) -> tuple[None, Session]:
         token = request.META.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer ")
-        try:
-            session = Session.objects.get(token_hash=digest(token))
-        except Session.DoesNotExist:
-            raise AuthenticationFailed("There is no such session.", "unknown_session") from None
+        if not (session := find(Session, "token_hash", digest(token))):
+            raise AuthenticationFailed("There is no such session.", "unknown_session")
         if session.state == Session.State.ABANDONED:
             assignment.revive(session)
         return None, session

@@ -20,8 +20,6 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         )
     if isinstance(error, ValidationError):
         return Response({"code": "malformed", "message": error.detail}, 400)
-    if isinstance(error, RecursionError):
-        return Response({"code": "malformed", "message": "The body is nested too deeply."}, 400)
     if isinstance(error, OperationalError | InterfaceError):
         log.error("The database failed, so nothing was acknowledged: %s", error)
         return Response({"code": "unavailable", "message": "Nothing was stored. Try again."}, 503)

@@ -1,6 +1,7 @@
 """The bodies that a browser sends."""
 
 import math
+from array import array
 from typing import Any
 
 import numpy as np
@@ -20,12 +21,10 @@ class TrackField(s.Field):
     """A flat list of whole numbers: ms, x, y, ms, x, y... Positions are in 1/10,000 of the picture."""
 
     def to_internal_value(self, data: Any) -> NDArray[np.float64]:
-        if not isinstance(data, list) or set(map(type, data)) != {int} or len(data) % 3:
-            raise s.ValidationError("Give a flat list of whole numbers, three for each sample.")
         try:
-            samples = np.array(data, np.float64).reshape(-1, 3)
-        except OverflowError:
-            raise s.ValidationError("A number is too large.") from None
+            samples = np.array(array("i", data)).reshape(len(data) // 3 or 1, 3).astype(float)
+        except (TypeError, ValueError, OverflowError):
+            raise s.ValidationError("Give a flat list of whole numbers, three for each sample.") from None
         times = samples[:, 0]
         if times[0] < 0 or times[-1] > _LATEST_MS or (times[1:] < times[:-1]).any():
             raise s.ValidationError("Times must rise from 0.")

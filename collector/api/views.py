@@ -2,7 +2,6 @@
 
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
@@ -15,6 +14,7 @@ from collector.api.auth import SessionToken
 from collector.api.serializers import validated
 from collector.errors import Refusal
 from collector.models import Clip, Session, Study
+from collector.rows import find
 from collector.screening import device, sound
 
 
@@ -26,7 +26,8 @@ class Start(APIView):
     authentication_classes = ()
 
     def post(self, request: Request, key: str) -> Response:
-        study = get_object_or_404(Study, key=key)
+        if not (study := find(Study, "key", key)):
+            raise NotFound("There is no such study.")
         body = validated("start", request.data)
         role = entry.read_pass(study, body.pop("permit"))
         if not role and not (rate := StartRate()).allow_request(request, self):
