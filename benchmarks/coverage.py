@@ -137,9 +137,8 @@ def run(quick: bool) -> bool:
         ),
         "Salitrace": ours,
     }
-    print(
-        f"{clips} clips, {at_once} simulated sessions at once, {ABANDONING:.0%} abandoning, {EXCLUDED:.0%} excluded"
-    )
+    losses = f"{ABANDONING:.0%} abandoning, {EXCLUDED:.0%} excluded"
+    print(f"{clips} clips, {at_once} simulated sessions at once, {losses}")
     for name, views in rows.items():
         print(f"{name:44} {(views < VIEWS).sum():5} clips short, {views.sum() / needed - 1:+.2%} views")
     spare = ours.sum() / needed - 1

@@ -27,7 +27,9 @@ def make_clip(study, name=None, *, video=None, width=320, height=180, frames=120
         store(video, f"clips/{checksum}.mp4")
     defaults = {"source_width": width, "source_height": height, "file": f"clips/{checksum}.mp4"}
     sizes = {"width": width, "height": height, "frames": frames}
-    return assignment.add_clip(study, name=name or f"clip{number}", sha256=checksum, **sizes, **defaults | fields)
+    return assignment.add_clip(
+        study, name=name or f"clip{number}", sha256=checksum, **sizes, **defaults | fields
+    )
 
 
 def circling(duration_ms, centre=(0.5, 0.5), radius=0.02):

@@ -1,10 +1,5 @@
 """The assessor's API on PostgreSQL beside a bare Django view, then whole simulated crowds."""
 
-import multiprocessing
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from typing import Any
-
 from benchmarks.common import apart, report
 from benchmarks.server import crowds, rates
 from benchmarks.services import Postgres

@@ -25,7 +25,6 @@ TRACK = crowd.honest(target(0), np.random.default_rng(0))
 SCREEN = {"width": 1920, "height": 1080, "ratio": 1}
 
 
-@transaction.atomic
 def _finish_sessions(study: "Study", count: int) -> None:
     from django.utils import timezone
 
@@ -36,7 +35,8 @@ def _finish_sessions(study: "Study", count: int) -> None:
     for number in range(count):
         person = Participant.objects.create(study=study, worker_id=f"simulated-{number}")
         session = Session(study=study, participant=person, state="finished", finished_at=timezone.now())
-        session.plan, session.token_hash = plan.watching(session, set()), secrets.token_hex(32)
+        with transaction.atomic():
+            session.plan, session.token_hash = plan.watching(session, set()), secrets.token_hex(32)
         session.save()
         View.objects.bulk_create(
             View(session=session, clip_id=pk, track=blob, counts=True) for pk in session.clip_ids

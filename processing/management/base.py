@@ -22,7 +22,9 @@ def positive(text: str) -> int:
 
 
 def add_jobs(parser: ArgumentParser) -> None:
-    parser.add_argument("--jobs", type=positive, default=cores(), help="processes to use (default: all cores)")
+    parser.add_argument(
+        "--jobs", type=positive, default=cores(), help="processes to use (default: all cores)"
+    )
 
 
 class PlainCommand(BaseCommand):

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from collector.models import Study
 from processing.core.errors import InputError
+from processing.studies.settings import supply_clips
 from processing.tables.names import listed
 from processing.tracks.parsing import Parser, TableView
 from processing.tracks.plausibility import Tally
-from processing.tracks.staging import scratch_file, stage
+from processing.tracks.staging import LacksGeneratedClips, scratch_file, stage
 from processing.tracks.storing import Store
 
 
@@ -77,9 +78,16 @@ def import_tracks(
     progress: Callable[[int, int], None] | None = None,
 ) -> Summary:
     """All of the table or, with an InputError or a Refusal, none of it."""
-    parser = Parser(path, {clip.name: clip for clip in study.clips.all()}, size, gaze or reference)
+
+    def new_parser() -> Parser:
+        return Parser(path, {clip.name: clip for clip in study.clips.all()}, size, gaze or reference)
+
     with scratch_file() as blobs:
-        staged, tally = stage(parser, blobs, skip_unknown, progress)
+        try:
+            staged, tally = stage(parser := new_parser(), blobs, skip_unknown, progress)
+        except LacksGeneratedClips:
+            supply_clips(study.pk)
+            staged, tally = stage(parser := new_parser(), blobs, skip_unknown, progress)
         simulated = bool(parser.simulated)
         if simulated and reference:
             raise InputError(f"{path.name} holds simulated tracks, which cannot be eye-tracking truth.")

@@ -19,6 +19,10 @@ from processing.tracks.plausibility import Tally, overlaps
 from processing.tracks.spill import Spill
 
 
+class LacksGeneratedClips(InputError):
+    """The table is another study's export, and this study has not made its own verification clips yet."""
+
+
 @dataclass(frozen=True)
 class Staged:
     """An encoded track that waits in a temporary file."""
@@ -63,10 +67,10 @@ def _check_videos(parser: Parser, skip_unknown: bool) -> None:
     if not parser.views and not unknown:
         raise InputError(f"{table} has no rows below its header.")
     if not parser.views or (unknown and not skip_unknown):
-        generated = all(name.startswith("salitrace_") for name in unknown)
-        advice = "Let `serve` generate them first" if generated else "Import them first"
+        advice = "Import them first"
         advice += ", or give --skip-unknown to leave their rows out" if parser.views else ""
-        raise InputError(
+        generated = all(name.startswith("salitrace_") for name in unknown)
+        raise (LacksGeneratedClips if generated else InputError)(
             f"{table}, row {parser.first_unknown_row}, column video: the study lacks {len(unknown):,} of the "
             f"table's videos: {listed(unknown)}. {advice}."
         )

@@ -74,3 +74,13 @@ def test_without_truth_viewers_follow_what_moves():
     with local_file(clip.file) as path:
         found = strongest_motion(path)[5:]
     assert np.median(np.abs(found[:, 1:] - positions_at(scene.paths()[0], found[:, 0]))) < 0.06
+
+
+def test_exported_tracks_enter_a_study_that_has_not_generated_its_clips_yet(tmp_path):
+    study = small_study(seconds=1)
+    call_command("simulate", sessions=2)
+    call_command("export_tracks", out=tmp_path / "tracks.csv")
+    fresh = make_study(long_side=160, max_seconds=1, verification_clips=1, trim_ms=0)
+    add_scenes(fresh, sample_scenes(4, 1))
+    call_command("import_tracks", tmp_path / "tracks.csv", study=fresh.name)
+    assert sorted(view[:2] for view in stored(fresh)) == sorted(view[:2] for view in stored(study))

@@ -12,7 +12,9 @@ class Command(DatabaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", help="letters, digits, - and _")
-        parser.add_argument("--config", type=Path, metavar="FILE.toml", help="settings, where not the default")
+        parser.add_argument(
+            "--config", type=Path, metavar="FILE.toml", help="settings, where not the default"
+        )
 
     def run(self, name: str, config: Path | None, **options: Any) -> None:
         study = Study(name=name, state=Study.State.OPEN)
