@@ -6,8 +6,10 @@ BIN := .venv/bin
 demo: .venv/app
 	$(BIN)/salitrace demo $(if $(VIDEOS),--videos "$(VIDEOS)") $(if $(PORT),--port $(PORT))
 
+# The browser tests watch video in real time, so they get the machine to themselves.
 test: .venv/test browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -q -n 3 --dist loadfile --ignore tests/browser $(ARGS)
+	$(BIN)/pytest -q tests/browser $(ARGS)
 
 # The tests take a Chromium from PATH, or else Playwright's own. Debian's is the first choice.
 browser: .venv/test

@@ -66,7 +66,9 @@ def reserve(study: Study, seen: Collection[int], rng: Random, *, hold: bool) -> 
     """
     verification = neediest(study, Clip.Role.VERIFICATION, study.verification_clips, seen)
     lock(study.pk)
-    main = [clip | {"question": ""} for clip in neediest(study, Clip.Role.MAIN, study.main_clips, seen)]
+    main = neediest(study, Clip.Role.MAIN, study.main_clips, seen)
+    for clip in main:
+        clip["question"] = ""  # left from when it was a verification clip
     if not main or (hold and main[0]["need"] <= 0):
         return []
     if hold:

@@ -11,7 +11,7 @@ from django.db.models import Model
 Row = TypeVar("Row", bound=Model)
 
 
-def query(sql: str, *values: object) -> list[dict[str, Any]]:
+def query(sql: str, *values: Any) -> list[dict[str, Any]]:
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
         names = [column[0] for column in cursor.description or ()]

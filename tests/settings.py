@@ -7,8 +7,8 @@ import tempfile
 os.environ["SALITRACE_DATA"] = tempfile.mkdtemp(prefix="salitrace-tests-")
 atexit.register(shutil.rmtree, os.environ["SALITRACE_DATA"], ignore_errors=True)
 
-from deploy.settings import *  # noqa: F403
-from deploy.settings import DATA, DATABASES
+from deploy.settings import *  # noqa: E402, F403
+from deploy.settings import DATA, DATABASES  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 DATABASES["default"]["CONN_MAX_AGE"] = 0

@@ -35,7 +35,7 @@ def _work(port: int, errands: Iterator[Sequence[bytes]]) -> None:
                     raise RuntimeError(reply)
 
 
-def rate(port: int, errands: list[Sequence[bytes]]) -> float:
+def rate(port: int, errands: Sequence[Sequence[bytes]]) -> float:
     """Errands a second. Each is one or more requests in order."""
     remaining, start = iter(errands), time.perf_counter()
     with ThreadPoolExecutor(CONNECTIONS) as pool:

@@ -62,7 +62,7 @@ def _round(study: "Study", port: int, bare_port: int, count: int) -> tuple[float
         )
         for token in tokens
     ]
-    start_rate, upload_rates, before = load.rate(port, [*starts]), [], View.objects.count()
+    start_rate, upload_rates, before = load.rate(port, starts), [], View.objects.count()
     watched = _json({"track": wire(TRACK), "screen": SCREEN, "dropped_frames": 0, "interruptions": []})
     for step in (1, 2, 3):
         study.sessions.filter(state="open").update(active_at="2020-01-01T00:00Z")

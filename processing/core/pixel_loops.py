@@ -84,5 +84,7 @@ def joint_sums(a: NDArray, b: NDArray, a_frame: tuple, b_frame: tuple, gain: flo
             row_products += p * q
             row_squares += q * q
             row_overlap += scaled if scaled < q else q
-        products, squares, overlap = products + row_products, squares + row_squares, overlap + row_overlap
+        products += float(row_products)
+        squares += float(row_squares)
+        overlap += float(row_overlap)
     return products, squares, overlap

@@ -39,12 +39,12 @@ def sample_study() -> Study:
 
 def supply(study: Study, videos: Path | None, jobs: int, progress: Progress) -> tuple[list[str], Knowledge]:
     """Add the clips. Returns what to tell the user of them, and what simulated viewers know of them."""
-    notes, paths = [], {}
+    notes, paths = list[str](), {}
     if videos:
         summary = import_videos(
             study, [videos], role=Clip.Role.MAIN, sample=CLIPS, jobs=jobs, progress=progress
         )
-        notes = summary.lines()
+        notes = list(summary.lines())
         if not summary.clips:
             raise InputError(" ".join([f"No video in {videos} could be used.", *notes[:5]]))
     else:
