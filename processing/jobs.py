@@ -7,7 +7,7 @@ lease ends and the job is due again, until its attempts are used up.
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from django.conf import settings
@@ -20,6 +20,7 @@ from collector.codes import new_key
 from collector.errors import Refusal
 from collector.models import Study
 from processing.core.errors import InputError
+from processing.core.reporting import Progress
 from processing.models import Job
 
 MAX_ATTEMPTS = 3
@@ -130,7 +131,7 @@ def run_due() -> None:
         run(pk)
 
 
-def wait(jobs: QuerySet[Job], progress: Callable[[int, int], None] | None = None) -> QuerySet[Job]:
+def wait(jobs: QuerySet[Job], progress: Progress | None = None) -> QuerySet[Job]:
     """Block until workers have ended these jobs. Returns those that failed."""
     while True:
         total, left = jobs.count(), jobs.filter(state__in=UNFINISHED).count()

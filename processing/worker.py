@@ -18,7 +18,8 @@ log = logging.getLogger(__name__)
 
 def spawn(*arguments: object) -> subprocess.Popen:
     """Start one of our commands. It can tell from SALITRACE_PARENT when this process has died."""
-    line = [sys.executable, "-m", *map(str, arguments)]
+    # -P: a folder named like one of our packages, where the user happens to be, must not stand in for it.
+    line = [sys.executable, "-P", "-m", *map(str, arguments)]
     paths = os.pathsep.join(path or "." for path in sys.path)
     return subprocess.Popen(
         line, env=os.environ | {"SALITRACE_PARENT": str(os.getpid()), "PYTHONPATH": paths}

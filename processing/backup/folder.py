@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 
 from django.db import connection
@@ -11,6 +10,7 @@ from django.db import connection
 from collector.models import Clip, Study
 from processing.backup import database
 from processing.core.errors import InputError
+from processing.core.reporting import Progress
 from processing.export.background import discard_exports
 from processing.management.study import migrate
 from processing.storage import local_file, store
@@ -22,7 +22,7 @@ def _publish(draft: Path, path: Path) -> None:
     draft.replace(path)
 
 
-def back_up(folder: Path, progress: Callable[[int, int], None]) -> None:
+def back_up(folder: Path, progress: Progress) -> None:
     """Safe during collection. An earlier backup there stays whole until this one is, and lends its clips."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     snapshot, copy = folder / "database.partial", folder / "clip.partial"
@@ -40,7 +40,7 @@ def back_up(folder: Path, progress: Callable[[int, int], None]) -> None:
     _publish(snapshot, folder / database.FILES[connection.vendor])
 
 
-def restore(folder: Path, progress: Callable[[int, int], None]) -> None:
+def restore(folder: Path, progress: Progress) -> None:
     snapshot = folder / database.FILES[connection.vendor]
     if not snapshot.is_file():
         raise InputError(

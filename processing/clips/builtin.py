@@ -1,6 +1,6 @@
 """Generated clips: for practice, for verification in a lab with no eye tracker, and as samples."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count, islice
 from typing import Any
@@ -13,10 +13,10 @@ from processing.clips.candidates import clip_format
 from processing.clips.names import name_key
 from processing.clips.workers import encode_and_store, thread_pool, threads_each
 from processing.core.parallel import cores
+from processing.core.reporting import Progress
 from processing.video.synthetic import Scene, render
 from processing.video.synthetic.figures import BADGES
 
-Progress = Callable[[int, int], None]
 Order = tuple[str, str, Scene]  # a clip's name, its role and what it shows
 
 SECONDS: dict[str, float] = {Clip.Role.PRACTICE: 8, Clip.Role.VERIFICATION: 12}

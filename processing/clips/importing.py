@@ -17,9 +17,9 @@ from processing.clips.sampling import Draw, lot, upright_share
 from processing.clips.sources import SourceFile, find_files
 from processing.clips.workers import encode_and_store, thread_pool, threads_each
 from processing.core.errors import InputError
+from processing.core.reporting import Progress
 from processing.video.transcode import transcode
 
-Progress = Callable[[int, int], None]
 Converted = Iterator[tuple[Candidate, Outcome]]
 Converter = Callable[[Study, str, list[Candidate], int], Converted]  # the study, role, files and jobs
 

@@ -1,7 +1,6 @@
 """Exports that workers write to storage: starting, watching and discarding them. The jobs are in steps.py."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -12,6 +11,7 @@ from collector import assignment
 from collector.models import Study
 from processing import jobs
 from processing.core.errors import InputError
+from processing.core.reporting import Progress
 from processing.export import stored
 from processing.models import Export, ExportedClip, Job
 from processing.models.export import UNDER_WAY
@@ -55,7 +55,7 @@ def status(export: Export) -> Status:
     return Status(state, **clips, errors=errors)
 
 
-def wait(export: Export, progress: Callable[[int, int], None]) -> None:
+def wait(export: Export, progress: Progress) -> None:
     """Block until workers have finished the export, and bring `export` up to date."""
     while current := Export.objects.filter(pk=export.pk, superseded=False).first():
         now = status(current)

@@ -14,6 +14,7 @@ from collector.models import Study
 from processing.core.errors import InputError
 from processing.core.fixations import FPS
 from processing.core.prior import ORIENTATIONS, Prior, fit_priors
+from processing.core.reporting import counted
 from processing.core.split import PARTS
 from processing.export import layout
 from processing.export.card import card
@@ -21,7 +22,7 @@ from processing.export.census import census
 from processing.export.pieces import Entry, Finder, Piece, drafted, key_of
 from processing.export.plan import Settings
 from processing.export.render import VERSIONS, mean_map
-from processing.export.summary import Summary, counted
+from processing.export.summary import Summary
 from processing.video.write_maps import BLACK, WHITE, write_still
 
 _TOTALS = ("frames", "views", "pending_views", "gaze_views", "fixations", "borrowed_frames")

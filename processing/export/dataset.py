@@ -1,7 +1,7 @@
 """Exporting a study to a folder."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 from collector.models import Study
 from processing.core.errors import InputError
 from processing.core.parallel import parallel_map
+from processing.core.reporting import Progress
 from processing.export import background, layout, stored
 from processing.export.closing import NothingToExport, close_dataset
 from processing.export.folder import Folder, open_folder
@@ -17,8 +18,6 @@ from processing.export.plan import choose_clips, export_settings, load_recipe, p
 from processing.export.render import Task, render_clip
 from processing.export.summary import Summary
 from processing.quality.verdicts import update_verdicts
-
-Progress = Callable[[int, int], None]
 
 
 def export_dataset(

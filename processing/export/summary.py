@@ -3,6 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from processing.core.reporting import counted
+
 
 @dataclass
 class Summary:
@@ -49,7 +51,3 @@ class Summary:
     def _views(self) -> str:
         pending = f", {self.pending_views:,} of them from pending sessions" if self.pending_views else ""
         return counted(self.views, "view") + pending
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,8 +11,7 @@ from django.core.management import BaseCommand, CommandError
 from collector.errors import Refusal
 from processing.core.errors import InputError
 from processing.core.parallel import cores
-
-Progress = Callable[[int, int], None]  # done, total
+from processing.core.reporting import Progress
 
 
 def positive(text: str) -> int:

@@ -14,6 +14,7 @@ from processing.core.parallel import parallel_map
 from processing.core.quality_clip import ClipViews, compare, records
 from processing.core.quality_grid import sides
 from processing.core.quality_views import measure, stack
+from processing.core.reporting import Progress
 from processing.models import ClipComparison, ViewScore
 from processing.quality import measuring, rows
 
@@ -24,7 +25,7 @@ def truth_by_clip(study: Study) -> dict[int, tuple[int, ...]]:
     return rows.by_clip(truth, size=Sum(Length("track")))
 
 
-def compare_clips(study: Study, jobs: int, progress: rows.Progress) -> None:
+def compare_clips(study: Study, jobs: int, progress: Progress) -> None:
     views = rows.by_clip(
         ViewScore.objects.filter(clip__study=study), done=Count("pk", filter=Q(finished=True))
     )

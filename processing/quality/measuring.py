@@ -8,6 +8,7 @@ from collector import tracks
 from collector.models import Session, Study, View
 from processing.core.fixations import FPS
 from processing.core.quality_views import measure
+from processing.core.reporting import Progress
 from processing.models import ViewScore
 from processing.quality import rows
 
@@ -18,7 +19,7 @@ def basis(study: Study) -> str:
     return rows.digest(study.shift_ms, study.trim_ms)
 
 
-def measure_views(study: Study, progress: rows.Progress) -> None:
+def measure_views(study: Study, progress: Progress) -> None:
     # A session that was abandoned may have been taken up again, and its last question answered.
     current = Q(score__basis=basis(study)) & (Q(score__finished=True) | Q(session__state="abandoned"))
     stale = View.objects.filter(session__in=rows.ended(study)).exclude(current)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -13,7 +13,6 @@ from collector import assignment
 from collector.models import Session, Study
 
 Item = TypeVar("Item")
-Progress = Callable[[int, int], None]
 
 BATCH = 500
 VERSION = 1  # of the scoring: a new one makes all that is stored stale

@@ -6,11 +6,12 @@ from collector.models import Clip, Study, View
 from processing.core.parallel import parallel_map
 from processing.core.quality_grid import sides
 from processing.core.reliability import ClipPaths, clip_reliability, views_wanted
+from processing.core.reporting import Progress
 from processing.models import ClipStats, ViewScore
 from processing.quality import measuring, rows
 
 
-def estimate_clips(study: Study, jobs: int, progress: rows.Progress) -> None:
+def estimate_clips(study: Study, jobs: int, progress: Progress) -> None:
     clips = study.clips.filter(role=Clip.Role.MAIN)
     counted = rows.by_clip(View.objects.filter(clip__in=clips, counts=True, score__isnull=False))
     stored = dict(ClipStats.objects.filter(clip__in=clips).values_list("pk", "basis"))

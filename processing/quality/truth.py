@@ -12,6 +12,7 @@ from collector.models import Clip, Session, Study, View
 from processing.core.errors import InputError
 from processing.core.quality_grid import Grid, sides
 from processing.core.quality_truth import SHIFTS_MS, STEPS, Closeness, Viewing, closeness
+from processing.core.reporting import Progress
 from processing.quality import rows
 from processing.tables.write import write_csv
 
@@ -23,7 +24,7 @@ class ClipTruth:
     found: Closeness
 
 
-def compare_truth(study: Study, progress: rows.Progress | None = None) -> list[ClipTruth]:
+def compare_truth(study: Study, progress: Progress | None = None) -> list[ClipTruth]:
     """Bring verdicts up to date first."""
     clips = list(study.clips.filter(references__isnull=False, withdrawn=False).distinct().order_by("name"))
     if not clips:

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from collector.models import Clip, Session, Study, View
 from collector.models.quality_settings import QualitySettings
+from processing.core.reporting import Progress
 from processing.models import ClipComparison, ClipStats, Decision, Judged, ViewScore
 from processing.quality import comparing, judging, measuring, places, rows, scoring, stopping
 
@@ -22,7 +23,7 @@ _SETTINGS = [*(field.name for field in QualitySettings._meta.fields), "views_per
 
 
 def update_verdicts(
-    study: Study, *, force: bool = False, jobs: int = 1, progress: rows.Progress | None = None
+    study: Study, *, force: bool = False, jobs: int = 1, progress: Progress | None = None
 ) -> None:
     """With `force`, everything is computed again from the raw tracks."""
     start, basis = timezone.now(), _basis(study)
@@ -89,6 +90,6 @@ def _is_current(study: Study, basis: str) -> bool:
     return Judged.objects.filter(study=study, basis=basis, wanted=_wanted(study)).exists()
 
 
-def _stage(progress: rows.Progress | None, start: int, end: int) -> rows.Progress:
+def _stage(progress: Progress | None, start: int, end: int) -> Progress:
     """Reports one step as its part of a hundred."""
     return lambda done, total: progress(start + (end - start) * done // total, 100) if progress else None

@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +12,7 @@ import numpy as np
 from processing.core.errors import InputError
 from processing.core.metrics import KEYS
 from processing.core.parallel import parallel_map
+from processing.core.reporting import Progress
 from processing.scoring import cache
 from processing.scoring.dataset import DEFAULT_SUBSET, Truth, select_truth
 from processing.scoring.files import videos_in
@@ -44,7 +44,7 @@ def evaluate(
     *,
     jobs: int = 1,
     cache_folder: Path | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> dict[str, Any]:
     """The result as it is written to JSON. It covers the whole subset, or InputError lists every fault."""
     truths = select_truth(dataset, subset)

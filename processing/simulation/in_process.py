@@ -1,7 +1,7 @@
 """A simulated crowd that goes through the real rules, on a clock of its own."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import cache
 from itertools import count, islice
@@ -14,6 +14,7 @@ from collector.api.serializers import validated
 from collector.models import Consent, Participant, Session, Study
 from collector.models.session import digest
 from processing.core.errors import InputError
+from processing.core.reporting import Progress
 from processing.export.background import discard_exports
 from processing.quality.verdicts import update_verdicts
 from processing.simulation.assessor import Assessor, Knowledge
@@ -56,7 +57,7 @@ def attend(study: Study, person: Assessor, now: datetime) -> Session:
 
 
 def simulate(
-    study: Study, people: Iterator[Assessor], sessions: int | None, progress: Callable[[int, int], None]
+    study: Study, people: Iterator[Assessor], sessions: int | None, progress: Progress
 ) -> Counter[str]:
     """Run that many sessions, or until the study is full. Returns how many were of each kind."""
     check_ready(study)

@@ -3,7 +3,7 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from http.client import HTTPException
@@ -19,6 +19,7 @@ from collector.errors import Refusal
 from collector.models import Consent, Session, Study
 from collector.models.session import digest
 from processing.core.errors import InputError
+from processing.core.reporting import Progress
 from processing.simulation.assessor import Assessor
 
 PATIENCE_SECONDS = 30
@@ -38,7 +39,7 @@ class Visit:
     # Browsers cannot know the answers, so they are read from the database, through one connection.
     _database: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
 
-    def run(self, people: Sequence[Assessor], progress: Callable[[int, int], None], ramp: float = 0) -> None:
+    def run(self, people: Sequence[Assessor], progress: Progress, ramp: float = 0) -> None:
         """People arrive evenly over `ramp` seconds."""
         with self._database, ThreadPoolExecutor(len(people)) as pool:
             visits = [pool.submit(self._attend, p, ramp * i / len(people)) for i, p in enumerate(people)]

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from processing.core.errors import InputError
+from processing.core.reporting import Progress
 from processing.tables.header import Column, Header, find_header
 from processing.tables.numbers import MISSING, decimal_mark, parse_number
 from processing.tables.text import text_blocks
@@ -31,7 +32,7 @@ def cell_error(path: Path, row: Any, column: str, problem: str) -> InputError:
 
 
 def read_table(
-    path: Path, columns: Sequence[Column], progress: Callable[[int, int], None] | None = None
+    path: Path, columns: Sequence[Column], progress: Progress | None = None
 ) -> Iterator[pd.DataFrame]:
     """The table in chunks, indexed by the row numbers that a spreadsheet shows, without its empty rows.
 
@@ -54,9 +55,7 @@ def read_rows(path: Path, columns: Sequence[Column]) -> Iterator[tuple[int, dict
         yield from chunk.to_dict("index").items()
 
 
-def _blocks(
-    path: Path, columns: Sequence[Column], progress: Callable[[int, int], None] | None
-) -> Iterator[str]:
+def _blocks(path: Path, columns: Sequence[Column], progress: Progress | None) -> Iterator[str]:
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a file. Give a CSV, TSV or xlsx file.")
     with path.open("rb") as file:

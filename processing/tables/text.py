@@ -1,18 +1,19 @@
 """A user's file as text."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import webencodings
 
 from processing.core.errors import InputError
+from processing.core.reporting import Progress
 
 BLOCK_BYTES = 1 << 18
 QUIET_BYTES = 10 << 20  # a smaller file is read at once, and shows no progress
 MAX_SMALL_BYTES = 64 << 20
 
 
-def text_blocks(path: Path, progress: Callable[[int, int], None] | None = None) -> Iterator[str]:
+def text_blocks(path: Path, progress: Progress | None = None) -> Iterator[str]:
     """UTF-8, or UTF-16 with a byte-order mark. `progress` gets the MB read and the file's size."""
     try:
         yield from webencodings.iter_decode(_byte_blocks(path, progress), "utf-8", errors="strict")[0]
@@ -30,7 +31,7 @@ def read_text(path: Path) -> str:
     return "".join(text_blocks(path))
 
 
-def _byte_blocks(path: Path, progress: Callable[[int, int], None] | None) -> Iterator[bytes]:
+def _byte_blocks(path: Path, progress: Progress | None) -> Iterator[bytes]:
     size, done = path.stat().st_size, 0
     with path.open("rb") as file:
         while block := file.read(BLOCK_BYTES):

@@ -1,7 +1,6 @@
 """A study's raw tracks as a table, under pseudonyms."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from collector import tracks
 from collector.models import Clip, Session, Study, View
 from processing.core.errors import InputError
 from processing.core.fixations import Track
+from processing.core.reporting import Progress
 from processing.tables.write import csv_lines, replacing
 from processing.tracks.format import DECIMALS, HEADER
 
@@ -35,7 +35,7 @@ def export_tracks(
     out: Path,
     *,
     counted_only: bool = False,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> Summary:
     if out.suffix.lower() in (".xlsx", ".xls"):
         raise InputError("Tracks are written as CSV. Give --out a name that ends in .csv.")

@@ -1,12 +1,13 @@
 """Cursor or gaze data that was recorded elsewhere."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from collector.models import Study
 from processing.core.errors import InputError
+from processing.core.reporting import Progress, counted
 from processing.studies.settings import supply_clips
 from processing.tables.names import listed
 from processing.tracks.parsing import Parser, TableView
@@ -30,39 +31,39 @@ class Summary:
 
     def _counts(self) -> Iterator[str]:
         people, clips = {view.participant for view in self.views}, {view.clip.pk for view in self.views}
-        rows = _some(self.tally.rows, "row")
-        yield f"Read {rows}: {_some(len(people), 'participant')} on {_some(len(clips), 'clip')}."
-        yield f"Imported {_some(self.added, 'new track')}{' as eye-tracking truth' * self.reference}."
+        rows = counted(self.tally.rows, "row")
+        yield f"Read {rows}: {counted(len(people), 'participant')} on {counted(len(clips), 'clip')}."
+        yield f"Imported {counted(self.added, 'new track')}{' as eye-tracking truth' * self.reference}."
         if self.replaced:
-            yield f"Replaced {_some(self.replaced, 'track')}."
+            yield f"Replaced {counted(self.replaced, 'track')}."
         if same := len(self.views) - self.added - self.replaced:
-            yield f"Already in the study: {_some(same, 'track')}."
+            yield f"Already in the study: {counted(same, 'track')}."
 
     def _kinds(self) -> Iterator[str]:
         gaze = sum(view.gaze for view in self.views)
         if self.simulated:
             yield "These tracks are simulated, and the study is marked so."
         if gaze and not self.reference:
-            yield f"Eye data, with no shift and no movement rule: {_some(gaze, 'track')}."
+            yield f"Eye data, with no shift and no movement rule: {counted(gaze, 'track')}."
         if cursor := len(self.views) - gaze:
             yield (
-                f"Cursor data, to which the shift and the movement rule apply: {_some(cursor, 'track')}. "
+                f"Cursor data, to which the shift and the movement rule apply: {counted(cursor, 'track')}. "
                 "An eye tracker's samples need --gaze."
             )
 
     def _losses(self) -> Iterator[str]:
         tally = self.tally
         if lost := tally.rows - tally.seen:
-            yield f"Without a position, and so marked as lost: {_some(lost, 'row')}."
+            yield f"Without a position, and so marked as lost: {counted(lost, 'row')}."
         if tally.outside:
             share = tally.outside / tally.rows
-            yield f"Outside the picture, and so in no map: {_some(tally.outside, 'row')} ({share:.1%})."
+            yield f"Outside the picture, and so in no map: {counted(tally.outside, 'row')} ({share:.1%})."
         if tally.reshaped:
             yield "--size has another shape than the source, so positions were stretched to fit it."
         if tally.apart:
-            yield f"Left out, as wholly before or after the clip: {_some(tally.apart, 'track')}."
+            yield f"Left out, as wholly before or after the clip: {counted(tally.apart, 'track')}."
         if self.unknown:
-            rows = _some(self.unknown.total(), "row")
+            rows = counted(self.unknown.total(), "row")
             yield f"Left out {rows} of videos that the study lacks: {listed(sorted(self.unknown))}."
 
 
@@ -75,7 +76,7 @@ def import_tracks(
     gaze: bool = False,
     skip_unknown: bool = False,
     replace: bool = False,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Summary:
     """All of the table or, with an InputError or a Refusal, none of it."""
 
@@ -95,7 +96,3 @@ def import_tracks(
     return Summary(
         [track.view for track in staged], added, replaced, reference, simulated, tally, parser.unknown
     )
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,6 +1,5 @@
 """A whole table parsed, checked and encoded, before the database is touched."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import IO
@@ -10,6 +9,7 @@ from django.conf import settings
 
 from collector import tracks
 from processing.core.errors import InputError
+from processing.core.reporting import Progress
 from processing.tables.names import listed
 from processing.tables.read import read_table
 from processing.tracks.building import fixation_track, sample_track
@@ -48,7 +48,7 @@ def scratch_file() -> IO[bytes]:
 
 
 def stage(
-    parser: Parser, blobs: IO[bytes], skip_unknown: bool, progress: Callable[[int, int], None] | None
+    parser: Parser, blobs: IO[bytes], skip_unknown: bool, progress: Progress | None
 ) -> tuple[list[Staged], Tally]:
     """The tracks in the order in which the table first names them."""
     with scratch_file() as file:
