@@ -17,16 +17,22 @@ def path(seconds):
 
 def drive(assessor):
     """Follow the path through a session. Returns, by position, where the mouse was at times in the video."""
-    page, trails, box = assessor.page, {}, {}
-    clock = "() => document.querySelector('video').currentTime"
+    page, trails = assessor.page, {}
+    # In one call, since the next clip can take this one's place between two.
+    look = """() => document.body.classList.contains("running") && {
+      position: Number(document.querySelector("#progress").textContent.match(/\\d+/)[0]),
+      box: document.querySelector("#picture").getBoundingClientRect().toJSON(),
+      seconds: document.querySelector("video").currentTime,
+    }"""
 
     def move():
-        position = page.evaluate("() => document.querySelector('#progress').textContent.match(/\\d+/)[0]")
-        box[position] = box.get(position) or assessor.box("#picture")
-        left, top, width, height = (box[position][side] for side in ("x", "y", "width", "height"))
-        place = path(before := page.evaluate(clock))
-        page.mouse.move(left + width * place[0], top + height * place[1])
-        trails.setdefault(int(position), []).append([(before + page.evaluate(clock)) / 2, *place])
+        if before := page.evaluate(look):
+            box, place = before["box"], path(before["seconds"])
+            page.mouse.move(box["x"] + box["width"] * place[0], box["y"] + box["height"] * place[1])
+            if after := page.evaluate(look):
+                trails.setdefault(before["position"], []).append(
+                    [(before["seconds"] + after["seconds"]) / 2, *place]
+                )
 
     assessor.move = move
     assessor.finish()
