@@ -8,10 +8,25 @@ from django.core.management import execute_from_command_line, load_command_class
 
 # Scoring needs no study, so it runs without the settings, which would create the data folder.
 STANDALONE = ("evaluate", "leaderboard")
+USAGE = """\
+usage: salitrace COMMAND [--help]
+
+Try it     demo, simulate
+Set up     create_study, configure_study, import_videos, import_tracks
+Collect    serve, worker
+Judge      filter_participants, compare_truth
+Export     export_dataset, export_tracks
+Score      evaluate, leaderboard
+Look after backup, restore, erase_participant
+
+`salitrace help --commands` lists Django's own commands too.\
+"""
 
 
 def main() -> None:
-    if len(sys.argv) > 1 and sys.argv[1] in STANDALONE:
+    if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
+        print(USAGE)
+    elif sys.argv[1] in STANDALONE:
         settings.configure(USE_I18N=False)
         load_command_class("processing", sys.argv[1]).run_from_argv(sys.argv)
     else:

@@ -17,7 +17,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
-        raise InputError(f"Cannot listen on {host}:{port}: {error}. Choose another --port.") from None
+        raise InputError(f"Cannot listen on {host}:{port}: {error}; choose another --port.") from None
 
 
 class Site(BaseApplication):

@@ -40,7 +40,7 @@ def over_the_study(study: Study) -> Timed:
 
 
 def of_fixed_size() -> Timed:
-    yield "help (start-up)", command("help")
+    yield "version (start-up)", command("version")
     yield "create_study", command("create_study", "another")
     yield "configure_study", command("configure_study", *FULL, "--state", "open")
     yield "import_videos, 10 files", command("import_videos", *videos(10, 1), *FULL)

@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import partial
 from statistics import median
 from typing import Any
+from urllib.parse import urlencode
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -17,6 +18,7 @@ from django.test import Client
 from benchmarks.common import Cost
 from collector import entry
 from collector.models import Study, View
+from processing.console.study_form import THRESHOLDS
 from processing.pay.ledger import issue
 from tests.visitor import Visitor
 
@@ -32,7 +34,7 @@ PAGES = [
     "clips/1/video",
 ]
 PAGES += ["review/", "review/?sort=agreement", "review/?q=7", "review/2/", "review/thresholds/"]
-PAGES += ["review/thresholds/?min_agreement=0.5", "export/", "pay/", "privacy/?who=simulated2"]
+PAGES += ["export/", "pay/", "privacy/?who=simulated2"]
 
 
 def _once(request: Callable[[], Any]) -> float:
@@ -78,9 +80,12 @@ def pages(study: Study) -> Timed:
     admin, client = User.objects.create_superuser("admin"), Client()
     client.force_login(admin)
     issue(study, "approval", Decimal(2), admin)
-    replay = f"review/views/{View.objects.filter(session=2).earliest('pk').pk}"
+    thresholds = Study.objects.values(*THRESHOLDS).get(pk=study.pk)
+    pages = {page or "overview": page for page in PAGES}
+    pages["review/views/N"] = f"review/views/{View.objects.filter(session=2).earliest('pk').pk}"
+    for name, value in (("min_agreement", 0.5), ("min_movement_rate", 5)):
+        pages[f"preview of a new {name}"] = f"review/thresholds/?{urlencode(thresholds | {name: value})}"
     for address in ["/", "/new/", "/admin/collector/session/", "/admin/collector/clip/"]:
         yield address, _cost(partial(client.get, address))
-    for page in [*PAGES, replay]:
-        name = "review/views/N" if page == replay else page or "overview"
+    for name, page in pages.items():
         yield name, _cost(partial(client.get, f"/studies/{study}/{page}"))

@@ -80,6 +80,9 @@ class Study(ClipSettings, SessionSettings, CrowdSettings, QualitySettings, Datas
         if self.pk and self.has_real_views():
             locked = "This cannot change, because people have already watched clips. Start a new study."
             errors = dict.fromkeys(self._changed(STIMULUS), locked)
+        # The maps' sigma is a share of it, so it must stay the size of the clips.
+        if self._changed(("long_side",)) and self.clips.filter(role="main").exists():
+            errors.setdefault("long_side", "This cannot change once the study has clips. Start a new study.")
         if self.min_seconds > self.max_seconds:
             errors["min_seconds"] = "This must not be above max_seconds."
         if self.trim_ms >= self.max_seconds * 1000:

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -49,3 +50,19 @@ def parallel_map(
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
                 running |= {pool.submit(_alone, function, item): item for item in islice(items, 1)}
+
+
+def ordered_map(
+    function: Callable[[Item], Result], items: Iterable[Item], jobs: int
+) -> Iterator[tuple[Item, Result]]:
+    """Like `parallel_map`, in the items' order. For items of about equal cost, since early results wait."""
+    early, due = {}, 0
+    for (number, item), result in parallel_map(partial(_numbered, function), enumerate(items), jobs):
+        early[number] = item, result
+        while due in early:
+            yield early.pop(due)
+            due += 1
+
+
+def _numbered(function: Callable[[Item], Result], numbered: tuple[int, Item]) -> Result:
+    return function(numbered[1])

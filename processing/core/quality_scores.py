@@ -6,6 +6,7 @@ Every score is 0 by chance and about 1 for a typical viewer.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,10 @@ CEILINGS = {
     "timing": 0.85,
     "variety": 0.6,
     "direction": -0.3,  # an unusual taste scores 0 or more
+}
+# For each score, the count of the views behind it.
+_EVIDENCE = {name: f"{name if name in ASPECTS else 'agreement'}_views" for name in CEILINGS} | {
+    "variety": "views"
 }
 DEVIATIONS = 2.5
 LEAST_DEVIATION = 0.25  # of a single view: a few sessions can be alike by luck
@@ -69,12 +74,7 @@ def _weakest_stretch(gain: NDArray, usual: NDArray) -> float:
     return min(anywhere.min(), to_the_end[LAST_STRETCH - 1 :].min())
 
 
-def evidence(scores: Scores, name: str) -> float:
-    """The number of views behind one score."""
-    return scores["views" if name == "variety" else f"{name if name in ASPECTS else 'agreement'}_views"]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Norm:
     """One score among the sessions of the study that tried."""
 
@@ -82,6 +82,8 @@ class Norm:
     deviation: float
     views: float
 
+    # Sessions have few different numbers of views, and a preview asks for 100,000 thresholds.
+    @lru_cache(maxsize=4096)  # noqa: B019
     def threshold(self, views: float, ceiling: float) -> float:
         """To fall below it, a session must be both close to chance and far from its peers."""
         deviation = self.deviation * math.sqrt(max(1, self.views / views))
@@ -91,9 +93,9 @@ class Norm:
 def thresholds(scores: Scores, norms: Mapping[str, Norm], min_agreement: float) -> dict[str, float]:
     """This session's threshold for each score on which it can be judged."""
     return {
-        name: norms[name].threshold(evidence(scores, name), min_agreement * ceiling)
-        for name, ceiling in CEILINGS.items()
-        if min_agreement and name in norms and name in scores and evidence(scores, name) >= LEAST_VIEWS
+        name: norm.threshold(views, min_agreement * CEILINGS[name])
+        for name, norm in norms.items()
+        if min_agreement and name in scores and (views := scores[_EVIDENCE[name]]) >= LEAST_VIEWS
     }
 
 
@@ -118,7 +120,7 @@ def _norms(sessions: Sequence[Scores]) -> dict[str, Norm]:
         tried = peers(np.array([scores[name] for scores in scored], float))
         if len(tried) < LEAST_PEERS or (middle := float(np.median(tried))) < 1 / 3:
             continue
-        views = float(np.median([evidence(scores, name) for scores in scored]))
+        views = float(np.median([scores[_EVIDENCE[name]] for scores in scored]))
         spread = np.minimum(tried, 1.6 * middle).std(ddof=1)  # a gang that moves as one scores far above 1
         deviation = max(float(spread), LEAST_DEVIATION / math.sqrt(views))
         # The deviation of a few sessions is itself uncertain.

@@ -3,10 +3,11 @@
 Chance comes from all clips, so this step covers the whole study. It reads one row per clip.
 """
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
-from django.db.models import Avg, Case, Count, F, Q, Value, When
+from django.db.models import Avg, Case, Count, F, Q, QuerySet, Value, When
 from numpy.typing import NDArray
 
 from collector.models import Clip, Session, Study
@@ -31,18 +32,33 @@ def flaw(study: Study) -> Case:
     )
 
 
-def tallies(study: Study) -> dict[int, dict[str, Any]]:
-    """For each session with views: how many it has, how many are flawed, and its answers."""
+def _judged_views(study: Study) -> QuerySet[ViewScore]:
+    return ViewScore.objects.filter(clip__study=study, clip__withdrawn=False)
+
+
+def flaws(study: Study) -> defaultdict[int, dict[str, int]]:
+    """For each session, how many of its views are flawed under the study's settings."""
+    counts: defaultdict[int, dict[str, int]] = defaultdict(lambda: {"dropped_views": 0, "inactive_views": 0})
+    flawed = _judged_views(study).annotate(now=flaw(study)).exclude(now="")
+    for session, found in flawed.values_list("session_id", "now"):
+        counts[session]["dropped_views"] += 1
+        counts[session]["inactive_views"] += found in ("still", "outside")
+    return counts
+
+
+def _tallies(study: Study) -> dict[int, dict[str, Any]]:
+    """For each session with views: how many it has, its pace and its answers."""
     asked = Q(clip__role=Clip.Role.VERIFICATION, clip__question__gt="", answer__isnull=False)
-    scores = ViewScore.objects.filter(clip__study=study, clip__withdrawn=False).alias(now=flaw(study))
-    found = scores.values("session_id").annotate(
-        views=Count("pk"),
-        dropped_views=Count("pk", filter=~Q(now="")),
-        copied_views=Count("copy_of"),
-        inactive_views=Count("pk", filter=Q(now__in=("still", "outside"))),
-        questions=Count("pk", filter=asked),
-        wrong_answers=Count("pk", filter=asked & ~Q(answer=F("clip__answer"))),
-        pace=Avg("movement"),
+    found = (
+        _judged_views(study)
+        .values("session_id")
+        .annotate(
+            views=Count("pk"),
+            copied_views=Count("copy_of"),
+            questions=Count("pk", filter=asked),
+            wrong_answers=Count("pk", filter=asked & ~Q(answer=F("clip__answer"))),
+            pace=Avg("movement"),
+        )
     )
     tallied: dict[int, dict[str, Any]] = {row["session_id"]: dict(row) for row in found}
     for tally in tallied.values():
@@ -59,13 +75,14 @@ def score_sessions(study: Study) -> dict[int, dict[str, Any]]:
     gains = gains[np.lexsort((gains["view"], gains["position"], gains["session"]))]
     ids, starts = np.unique(gains["session"], return_index=True)
     views_of = dict(zip(ids.tolist(), np.split(gains, starts)[1:], strict=True))
-    tallied = tallies(study)
-    names = ("views", "dropped_views", "copied_views", "inactive_views", "questions", "wrong_answers")
+    tallied, flawed = _tallies(study), flaws(study)
+    names = ("views", "copied_views", "questions", "wrong_answers")
     scores = {}
     for pk, state, checks in rows.ended(study).values_list("pk", "state", "checks"):
         views, heard = views_of.get(pk, gains[:0]), checks.get("sound_halfway")
         scores[pk] = {
             **tallied.get(pk, dict.fromkeys(names, 0)),
+            **flawed[pk],
             **session_scores(views["gain"], views["typical"], views["opening"]),
             "abandoned": state == Session.State.ABANDONED,
             "sound_failed": bool(heard) and not any(heard),

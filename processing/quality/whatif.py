@@ -27,9 +27,10 @@ def preview(study: Study, **settings: Any) -> Preview:
         setattr(changed, name, value)
     verdicts = Verdict.objects.filter(session__study=study)
     stored = list(verdicts.values_list("pk", "status", "session__decision__use", "scores"))
-    recount = any(getattr(changed, name) != getattr(study, name) for name in scoring.VIEW_SETTINGS)
-    tallies = scoring.tallies(changed) if recount else {}
-    scores = {pk: own | tallies.get(pk, {}) for pk, _, _, own in stored}
+    scores = {pk: own for pk, _, _, own in stored}
+    if any(getattr(changed, name) != getattr(study, name) for name in scoring.VIEW_SETTINGS):
+        flawed = scoring.flaws(changed)
+        scores = {pk: own | flawed[pk] for pk, own in scores.items()}
     new = judging.judgements(changed, scores, judging.study_norms(changed, scores))
     moving = [(status, new[pk].status, use) for pk, status, use, _ in stored if status != new[pk].status]
     moves = Counter((now, then) for now, then, use in moving if use is None)

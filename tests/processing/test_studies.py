@@ -2,6 +2,9 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from collector.models import Study
+from processing.core.errors import InputError
+from processing.studies.settings import configure
+from tests.factories import make_clip
 
 pytestmark = pytest.mark.django_db
 
@@ -79,3 +82,11 @@ def test_a_name_is_taken_once(create):
     create("")
     with pytest.raises(CommandError, match="already exists"):
         create("")
+
+
+def test_the_size_is_fixed_once_there_are_clips(create):
+    study = create("long_side = 640")
+    configure(study, {"long_side": 320})
+    make_clip(study)
+    with pytest.raises(InputError, match="long_side: .* once the study has clips"):
+        configure(study, {"long_side": 1920})

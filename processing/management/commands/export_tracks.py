@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from collector.models import Study
+from processing.management.base import add_jobs
 from processing.management.study import StudyCommand
 from processing.tracks.exporting import export_tracks
 
@@ -16,14 +17,15 @@ class Command(StudyCommand):
         parser.add_argument(
             "--counted", action="store_true", help="only the views that go into the dataset (default: all)"
         )
+        add_jobs(parser)
 
-    def run(self, study: Study, **options: Any) -> None:
+    def run(self, study: Study, jobs: int, **options: Any) -> None:
         if options["counted"]:
             from processing.quality.verdicts import update_verdicts
 
-            update_verdicts(study)
+            update_verdicts(study, jobs=jobs)
         out = Path(options["out"])
         with self.progress("Writing sessions") as progress:
-            summary = export_tracks(study, out, counted_only=options["counted"], progress=progress)
+            summary = export_tracks(study, out, counted_only=options["counted"], jobs=jobs, progress=progress)
         kind = "simulated tracks" if study.simulated else "tracks"
         self.stdout.write(f"Wrote {summary.views:,} {kind} with {summary.samples:,} samples to {out}.")

@@ -52,4 +52,6 @@ class Command(StudyCommand):
         if failed := summary.having(Status.FAILED):
             raise CommandError(f"{len(failed)} of the files could not be imported.")
         if not summary.clips:
-            raise CommandError("Nothing was imported.")
+            raise CommandError(
+                "Nothing was imported. `configure_study --config FILE.toml` changes a setting."
+            )
