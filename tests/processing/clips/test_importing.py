@@ -53,7 +53,10 @@ def test_bad_files_fail_the_command_but_not_the_batch(study, video, command, tmp
 
 def test_skips_fail_the_command_only_if_nothing_else_came_of_it(video, command, tmp_path):
     assert command(tmp_path)[1] == "There are no files to import there."
-    assert command(video("small.mp4", "small"))[1] == "Nothing was imported."
+    assert (
+        command(video("small.mp4", "small"))[1]
+        == "Nothing was imported. `configure_study --config FILE.toml` changes a setting."
+    )
     assert command(video("good.mp4").parent)[1] is None
 
 
