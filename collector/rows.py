@@ -23,12 +23,8 @@ def marks(count: int) -> str:
 
 
 def find(model: type[Row], column: str, value: object) -> Row | None:
-    return next(
-        iter(
-            model._default_manager.raw(f'SELECT * FROM {model._meta.db_table} WHERE "{column}" = %s', [value])
-        ),
-        None,
-    )
+    sql = f'SELECT * FROM {model._meta.db_table} WHERE "{column}" = %s'
+    return next(iter(model._default_manager.raw(sql, [value])), None)
 
 
 def _stored(row: Model, values: dict[str, Any]) -> dict[str, Any]:
@@ -52,9 +48,8 @@ def insert(row: Model) -> bool:
 def update(row: Model, changes: dict[str, Any], **expected: object) -> bool:
     """Change the row, here and in the database, if it still has the expected values there."""
     new, old = _stored(row, changes), _stored(row, {"id": row.pk} | expected)
-    settings, conditions = (
-        joint.join(f"{n} = %s" for n in names) for joint, names in ((", ", new), (" AND ", old))
-    )
+    settings = ", ".join(f"{name} = %s" for name in new)
+    conditions = " AND ".join(f"{name} = %s" for name in old)
     found = query(
         f"UPDATE {row._meta.db_table} SET {settings} WHERE {conditions} RETURNING id",
         *new.values(),
