@@ -18,6 +18,7 @@ import django
 from django.core.management import call_command
 
 ROOT = Path(__file__).resolve().parent.parent
+RUNS = 3  # a figure is the median of this many
 _SCRATCH = tempfile.mkdtemp(prefix="salitrace-benchmark-")
 atexit.register(shutil.rmtree, _SCRATCH, ignore_errors=True)
 

@@ -6,28 +6,33 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from itertools import islice, repeat
 from pathlib import Path
+from statistics import median
 from typing import TYPE_CHECKING
 
 import av
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
-from benchmarks.common import command, report, scratch, start_django
+from benchmarks.common import RUNS, command, report, scratch, start_django
 from processing.simulation.crowd import honest, wander
 from processing.video.ffmpeg import executable
 from processing.video.format import ClipFormat
 from processing.video.synthetic import Scene, render
 from salitrace.maps.read import read_maps
-from salitrace.maps.write import BLACK, WHITE
+from salitrace.maps.smoother import Smoother
+from salitrace.maps.write import BLACK, WHITE, write_maps
 from salitrace.support.parallel import cores
 
 if TYPE_CHECKING:
     from collector.models import Study
 
 VIEWS = 70
+SPEED_UP, OVER_ENCODING = 30, 1.3
 LONGER = 3  # how many times the long clip repeats a usual one
 
 
@@ -70,6 +75,37 @@ def baseline(clip: Exported, frames: int) -> Path:
     return out
 
 
+def time_baseline(clips: list[Exported], frames: int) -> tuple[float, list[Path]]:
+    """Seconds a frame. OpenCV releases the interpreter's lock, and each encoder is a process."""
+    cv2.setNumThreads(1)
+    start = time.perf_counter()
+    with ThreadPoolExecutor(cores()) as pool:
+        videos = list(pool.map(baseline, clips, repeat(frames)))
+    return (time.perf_counter() - start) / (frames * len(clips)), videos
+
+
+def time_encoding(clips: list[Exported]) -> float:
+    """Seconds a frame that the product's encoder alone needs for these maps, on every core."""
+    start = time.process_time()
+    with threadpool_limits(1), ThreadPoolExecutor(cores()) as pool:
+        drawing = sum(pool.map(_encode, clips))
+    return (time.process_time() - start - drawing) / cores() / sum(len(clip.frames) for clip in clips)
+
+
+def _encode(clip: Exported) -> float:
+    """Returns the CPU seconds that went into drawing the maps."""
+    smoother, drawing = Smoother(clip.width, clip.height, clip.sigma), []
+
+    def paint(points: NDArray, luma: NDArray) -> None:
+        start = time.thread_time()
+        smoother.paint(smoother.grid(points), luma, BLACK, WHITE)
+        drawing.append(time.thread_time() - start)
+
+    painters = (partial(paint, points) for points in clip.frames)
+    write_maps(scratch() / "maps.mp4", clip.width, clip.height, painters, clip.sigma)
+    return sum(drawing)
+
+
 def coded_bytes(video: Path, frames: int) -> int:
     with av.open(video) as container:
         return sum(packet.size for packet in islice(container.demux(video=0), frames))
@@ -102,7 +138,7 @@ def make_study(name: str, clip_format: ClipFormat, clips: list[tuple[Scene, Path
 
 
 def make_studies(quick: bool) -> None:
-    """`usual` has two clips per core, one in four of them upright. `long` has one long clip."""
+    """A `usual` for each run has two clips per core, one in four upright. `long` has one long clip."""
     clip_format, seconds = (ClipFormat(long_side=320), 3) if quick else (ClipFormat(), 18)
     videos = {upright: scratch() / "clip.mp4" for upright in (False, True)}
     for upright, video in videos.items():
@@ -110,7 +146,8 @@ def make_studies(quick: bool) -> None:
     scenes = [
         Scene(seed, seconds, upright=seed % 4 == 1, figures=1 + seed % 3) for seed in range(2 * cores())
     ]
-    make_study("usual", clip_format, [(scene, videos[scene.upright]) for scene in scenes])
+    for number in range(RUNS):
+        make_study(f"usual{number}", clip_format, [(scene, videos[scene.upright]) for scene in scenes])
     looped = scratch() / "long.mp4"
     loop = ["-stream_loop", str(LONGER - 1), "-i", str(videos[False]), "-c", "copy", "-an", str(looped)]
     subprocess.run([executable(), "-v", "error", *loop], check=True)
@@ -118,37 +155,41 @@ def make_studies(quick: bool) -> None:
 
 
 def run(quick: bool) -> bool:
-    out = start_django() / "dataset"
+    start_django()
     make_studies(quick)
-    cost = command("export_dataset", "--study", "usual", "--out", out)
-    clips = [
-        Exported(maps, out) for maps in sorted(out.glob("Saliency*/*/*.mp4"), key=lambda path: path.name)
-    ]
-    assert all(clip.views == VIEWS for clip in clips)
-    ours = cost.seconds / sum(len(clip.frames) for clip in clips)
+    frames, times = 15 if quick else 60, []
+    for number in range(RUNS):
+        out = scratch()
+        cost = command("export_dataset", "--study", f"usual{number}", "--out", out)
+        found = sorted(out.glob("Saliency*/*/*.mp4"), key=lambda path: path.name)
+        clips = [Exported(maps, out) for maps in found]
+        assert all(clip.views == VIEWS for clip in clips)
+        sample = clips[: cores()]
+        theirs, baselines = time_baseline(sample, frames)
+        ours = cost.seconds / sum(len(clip.frames) for clip in clips)
+        encoding = time_encoding(clips)
+        times.append((theirs, ours, encoding))
+        print(
+            "ms a frame: baseline {:.1f}, export {:.2f}, encoding {:.2f}".format(
+                *np.multiply(times[-1], 1000)
+            )
+        )
+    theirs, ours, encoding = map(median, zip(*times, strict=True))
 
-    # One clip per core. OpenCV releases the interpreter's lock, and each encoder is a process.
-    sample, frames = clips[: cores()], 15 if quick else 60
-    cv2.setNumThreads(1)
-    start = time.perf_counter()
-    with ThreadPoolExecutor(cores()) as pool:
-        baselines = list(pool.map(baseline, sample, repeat(frames)))
-    theirs = (time.perf_counter() - start) / (frames * len(sample))
-
-    size = sum(coded_bytes(clip.maps, frames) for clip in sample) / sum(
-        map(coded_bytes, baselines, repeat(frames))
-    )
+    our_bytes = sum(coded_bytes(clip.maps, frames) for clip in sample)
+    size = our_bytes / sum(coded_bytes(video, frames) for video in baselines)
     error = max(error for clip in clips[:4] for error in clip.errors(step=15))
     long = command("export_dataset", "--study", "long", "--out", scratch())
     print(
         f"{len(clips)} clips of {len(clips[0].frames)} frames, {VIEWS} simulated views each, {cores()} cores"
     )
-    print(f"ms a frame: baseline {theirs * 1000:.1f}, export_dataset {ours * 1000:.2f}")
     memory = f"{cost.peak_mb:.0f} MB a worker, {long.peak_mb:.0f} MB on a clip {LONGER} times as long"
+    speed_up, over = theirs / ours, ours / encoding
     results = [
         report(f"{memory} (target: under 500)", max(cost.peak_mb, long.peak_mb) < 500),
         report(f"largest error {error:.2%} of full scale (target: at most 0.6%)", error <= 0.006),
         report(f"maps {size:.2f}x the baseline's size (target: at most 1.3x)", size <= 1.3),
-        report(f"{theirs / ours:.1f}x the baseline's speed (target: at least 20x)", theirs / ours >= 20),
+        report(f"{speed_up:.1f}x the baseline's speed (target: at least {SPEED_UP}x)", speed_up >= SPEED_UP),
+        report(f"{over:.2f}x the encoding alone (target: at most {OVER_ENCODING}x)", over <= OVER_ENCODING),
     ]
     return all(results)

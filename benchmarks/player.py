@@ -1,24 +1,27 @@
-"""The real player against plain video and a backdrop-filter overlay, in Chromium at 1920×1080 with no GPU."""
+"""The real player against plain video, in Chromium at 1920×1080 with no GPU."""
 
 import os
+import secrets
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from django.core.wsgi import get_wsgi_application
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from benchmarks.common import command, report, samples, scratch, start_django
+from benchmarks.common import RUNS, command, report, samples, scratch, start_django
 from tests.browser.chromium import launch
 from tests.browser.servers import serving
 
 HERE = Path(__file__).parent
-LEAST_FRAMES, LEAST_UPDATES, MOST_BYTES = 0.97, 5, 4500
+LEAST_FRAMES, LEAST_UPDATES, MOST_BYTES = 0.97, 0.95, 4500
 
 
 @dataclass(frozen=True)
 class Showing:
     frames: int
     updates: float  # of the aperture, a second
+    paints: float  # a second: for plain video, the screen's refreshes
 
 
 def open_page(browser: Browser, url: str, mouse_hz: int) -> Page:
@@ -35,15 +38,15 @@ def counted(page: Page) -> Showing:
     return showing
 
 
-def baseline(browser: Browser, clip: Path, technique: str) -> Showing:
-    page = open_page(browser, f"{(HERE / 'player_baseline.html').as_uri()}#{technique}", 60)
+def plain_video(browser: Browser, clip: Path) -> Showing:
+    page = open_page(browser, (HERE / "player_baseline.html").as_uri(), 60)
     page.set_input_files("input", clip)
     page.evaluate("() => ended")
     return counted(page)
 
 
 def player(browser: Browser, url: str, mouse_hz: int) -> Showing:
-    page = open_page(browser, f"{url}?worker={mouse_hz}", mouse_hz)
+    page = open_page(browser, f"{url}?worker={secrets.token_hex(8)}", mouse_hz)
     for screen in ("consent", "device", "briefing"):
         page.click(f"[data-name={screen}] .primary")
     # A stall asks for another click. Waiting by events keeps this process off the browser's cores.
@@ -74,31 +77,24 @@ def run(quick: bool) -> bool:
     clip = study.clips.get()
     with sync_playwright() as playwright, serving(get_wsgi_application()) as port:
         browser, url = launch(playwright), f"http://127.0.0.1:{port}{study.get_absolute_url()}"
-        plain, overlay = (
-            baseline(browser, data / "media" / clip.file, name) for name in ("plain", "overlay")
-        )
-        ours, fast_mouse = (player(browser, url, hz) for hz in (60, 1000))
-    showings = {
-        "plain video": plain,
-        "backdrop-filter": overlay,
-        "player": ours,
-        "player, 1,000 Hz": fast_mouse,
-    }
-    for name, showing in showings.items():
+        runs = [
+            (plain_video(browser, data / "media" / clip.file), player(browser, url, 60)) for _ in range(RUNS)
+        ]
+        fast_mouse = player(browser, url, 1000)
+    for plain, ours in runs:
         print(
-            f"{name:17} {showing.frames:4} of {clip.frames} frames, {showing.updates:3.0f} aperture updates/s"
+            f"of {clip.frames} frames: plain video {plain.frames}, player {ours.frames}; "
+            f"a second: {plain.paints:.1f} refreshes, {ours.updates:.1f} aperture updates"
         )
-    slow, fast = (len(view.track) for view in View.objects.order_by("pk"))
-    frames, updates = ours.frames / plain.frames, ours.updates / overlay.updates
-    stored = (
-        f"a view of {clip.duration_ms / 1000:.0f} s takes {slow:,} bytes at 60 Hz and {fast:,} at 1,000 Hz"
-    )
+    print(f"with a 1,000 Hz mouse: {fast_mouse.frames} frames, {fast_mouse.updates:.1f} updates a second")
+    *slow, fast = (len(view.track) for view in View.objects.order_by("pk"))
+    frames = median(ours.frames / plain.frames for plain, ours in runs)
+    updates = median(ours.updates / plain.paints for plain, ours in runs)
+    stored = f"a view takes {median(slow):,} bytes at 60 Hz and {fast:,} at 1,000 Hz"
+    smooth = f"aperture updates on {updates:.1%} of the screen's refreshes"
     met = [
-        report(f"{stored} (at most {MOST_BYTES:,})", max(slow, fast) <= MOST_BYTES),
-        report(
-            f"{updates:.1f}x the overlay's aperture updates (at least {LEAST_UPDATES}x)",
-            updates >= LEAST_UPDATES,
-        ),
+        report(f"{stored} (at most {MOST_BYTES:,})", max(*slow, fast) <= MOST_BYTES),
+        report(f"{smooth} (at least {LEAST_UPDATES:.0%})", updates >= LEAST_UPDATES),
         report(f"{frames:.1%} of plain video's frames (at least {LEAST_FRAMES:.0%})", frames >= LEAST_FRAMES),
     ]
     return all(met)

@@ -1,7 +1,7 @@
 // Runs in every page of the player's benchmark. While a video plays, it moves the mouse at MOUSE_HZ, and
-// counts the frames and the paints with a moved aperture, in the same way for every technique.
+// counts the frames, the paints, and the paints with a moved aperture.
 
-const counts = { frames: 0, paints: 0, ms: 0 };
+const counts = { frames: 0, paints: 0, updates: 0, ms: 0 };
 let apertureMoved = false;
 let seed = 1;
 
@@ -21,7 +21,8 @@ function count(video) {
   requestAnimationFrame(function paint() {
     const now = performance.now();
     counts.ms += now - painted;
-    counts.paints += apertureMoved;
+    counts.paints++;
+    if (apertureMoved) counts.updates++;
     [painted, apertureMoved] = [now, false];
     while (moved + 1000 / MOUSE_HZ <= now) moveMouse((moved += 1000 / MOUSE_HZ));
     if (!video.paused) requestAnimationFrame(paint);
@@ -35,19 +36,19 @@ function countFrames(video) {
 addEventListener("loadstart", (event) => countFrames(event.target), true);
 addEventListener("playing", (event) => count(event.target), true);
 
-// The player moves its aperture by drawing on a canvas, and the overlay by setting a style.
-for (const [owner, method] of [
-  [CanvasRenderingContext2D.prototype, "putImageData"],
-  [CSSStyleDeclaration.prototype, "setProperty"],
-]) {
-  const original = owner[method];
-  owner[method] = function (...values) {
-    apertureMoved = true;
-    return original.apply(this, values);
-  };
-}
+// The player moves its aperture by drawing on a canvas.
+const { putImageData } = CanvasRenderingContext2D.prototype;
+CanvasRenderingContext2D.prototype.putImageData = function (...values) {
+  apertureMoved = true;
+  return putImageData.apply(this, values);
+};
 
-window.probe = () => ({ frames: counts.frames, updates: (1000 * counts.paints) / counts.ms });
+const perSecond = (count) => (1000 * count) / counts.ms;
+window.probe = () => ({
+  frames: counts.frames,
+  updates: perSecond(counts.updates),
+  paints: perSecond(counts.paints),
+});
 
 window.invitedOrDone = () =>
   new Promise(function look(resolve) {

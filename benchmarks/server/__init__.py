@@ -4,20 +4,36 @@ from benchmarks.common import apart, report
 from benchmarks.server import crowds, rates
 from tests.support.services import Postgres
 
+UPLOADS, STARTS = 0.17, 0.05  # the least shares of the bare view's rate
+SLOWER = 10  # how many times the small crowd's 99th percentile the whole crowd's may be
+SQLITE_P99_MS = 1000
+
+
+def _crowd(database_url: str, people: int, spell_seconds: float) -> crowds.Outcome:
+    outcome = apart(crowds.measure, database_url, people, spell_seconds)
+    print(f"{'PostgreSQL' if database_url else 'SQLite'}, {people} at once: {outcome}", flush=True)
+    return outcome
+
+
+def _crowd_on_postgresql(people: int, spell_seconds: float) -> crowds.Outcome:
+    with Postgres() as postgres:
+        return _crowd(postgres.url(), people, spell_seconds)
+
 
 def run(quick: bool) -> bool:
     with Postgres() as postgres:
         uploads, starts = apart(rates.measure, postgres.url(), quick)
-        at_once = 20 if quick else 2000
-        crowd = apart(crowds.on_postgresql, postgres.url(), at_once)
-    held = apart(crowds.on_sqlite, (10,) if quick else (100, 400, 1000))
-    return all(
-        [
-            report(f"{at_once} simulated assessors at once: {crowd}", crowd.clean),
-            report(f"`serve` on SQLite holds at least {held} at once (target: 100)", held >= 100),
-            report(
-                f"session starts: at least {starts:.1%} of the bare view's rate (target: 5%)", starts >= 0.05
-            ),
-            report(f"uploads: at least {uploads:.1%} of the bare view's rate (target: 17%)", uploads >= 0.17),
-        ]
-    )
+    small, whole, on_sqlite, spell_seconds = (30, 60, 30, 5) if quick else (100, 5000, 500, 45)
+    few, all_of_them = (_crowd_on_postgresql(people, spell_seconds) for people in (small, whole))
+    laptop = _crowd("", on_sqlite, spell_seconds / 3)
+    slower = all_of_them.usual_p99_ms / few.usual_p99_ms
+    results = [
+        report(
+            f"uploads: at least {uploads:.1%} of the bare view (target: {UPLOADS:.0%})", uploads >= UPLOADS
+        ),
+        report(f"starts: at least {starts:.1%} of the bare view (target: {STARTS:.0%})", starts >= STARTS),
+        report(f"{whole} at once: no error, none lost", few.clean and all_of_them.clean),
+        report(f"their 99th percentile: {slower:.1f}x that of {small} (target: {SLOWER}x)", slower <= SLOWER),
+        report(f"`serve` on SQLite holds {on_sqlite}", laptop.clean and laptop.usual_p99_ms <= SQLITE_P99_MS),
+    ]
+    return all(results)

@@ -1,74 +1,75 @@
-"""Simulated assessors who all work at once, at a real pace, while the background work runs."""
+"""A steady simulated crowd in a study with default settings, while the background work runs."""
 
+import asyncio
+import gc
 import os
+import time
 from dataclasses import dataclass
-from itertools import islice
+from statistics import median
 
 import numpy as np
 
-from benchmarks.common import start_django
-from benchmarks.server.study import make_study, site, target
+from benchmarks.common import RUNS, start_django
+from benchmarks.server.study import Tracks, make_study, site
 
 CLIP_BYTES = 8_000_000  # of 18 s in FullHD
+_SETTLING_SECONDS = 25  # a clip's round: until then, nobody who was under way has fetched a clip
 
 
 @dataclass(frozen=True)
 class Outcome:
+    requests: float  # a second
     uploads: int
     errors: int
     lost: int
-    p99_ms: float
+    judged: int  # sessions that the background work gave a verdict meanwhile
+    p99_ms: list[float]  # of each spell
 
     @property
     def clean(self) -> bool:
         return self.uploads > 0 and not self.errors and not self.lost
 
+    @property
+    def usual_p99_ms(self) -> float:
+        return median(self.p99_ms)
+
     def __str__(self) -> str:
-        counts = f"{self.uploads} uploads, {self.errors} errors, {self.lost} lost"
-        return f"{counts}, 99th percentile {self.p99_ms:.0f} ms"
+        spells = ", ".join(f"{ms:.0f}" for ms in self.p99_ms)
+        return (
+            f"{self.requests:.0f} requests/s, {self.uploads} uploads, {self.errors} errors, "
+            f"{self.lost} lost, {self.judged} sessions judged, "
+            f"99th percentile {self.usual_p99_ms:.1f} ms ({spells})"
+        )
 
 
-def _visit(port: int, people: int, clips: int, video: bool) -> Outcome:
+def measure(database_url: str, people: int, spell_seconds: float) -> Outcome:
+    """On PostgreSQL the clips' bytes are left to nginx, as in a deployment. On SQLite `serve` sends them."""
+    # The whole crowd comes from one address.
+    os.environ.update(SALITRACE_START_RATE="100000/s", SALITRACE_ACCEL_PREFIX="/apart/" * bool(database_url))
+    media = start_django(database_url) / "media"
+    from benchmarks.server import seats
+    from benchmarks.server.browser import Line
     from collector.models import View
-    from processing.simulation import in_process
-    from processing.simulation.over_http import Visit
+    from processing.models import Verdict
 
-    study = make_study(f"crowd{people}", 2000, main_clips=clips - 1, verification_clips=1)
-    in_process.check_ready(study)
-    crowd = in_process.assessors(study, 0, cheaters=0, know=lambda clip_id: ([target(clip_id)], 0))
-    visit = Visit(study, f"http://127.0.0.1:{port}", video)
-    # The last arrives well before the first is done.
-    visit.run(list(islice(crowd, people)), lambda done, total: None, ramp=12 * clips)
-    stored = set(View.objects.filter(clip__study=study).values_list("session", "clip"))
-    errors = visit.retries + visit.kinds["turned away"]
-    lost = len(set(visit.acknowledged) - stored)
-    return Outcome(len(visit.acknowledged), errors, lost, 1000 * float(np.percentile(visit.latencies, 99)))
-
-
-def on_postgresql(database_url: str, people: int) -> Outcome:
-    os.environ["SALITRACE_ACCEL_PREFIX"] = "/apart/"
-    start_django(database_url)
-    from collector.models import Study
-    from processing.models import Job
-
-    # The earlier studies stay as ballast. A failed job keeps the worker from judging their identical tracks.
-    for study in Study.objects.all():
-        Job.objects.create(study=study, task="judge_study", target=study.pk, state="failed")
-    with site() as served:
-        return _visit(served.port, people, clips=6 if people > 100 else 2, video=False)
-
-
-def on_sqlite(sizes: tuple[int, ...]) -> int:
-    """The largest of these crowds that `serve` holds, video included, with 99% of steps within a second."""
-    media = start_django() / "media"
     media.mkdir()
     (media / "clip.mp4").write_bytes(os.urandom(CLIP_BYTES))
-    held = 0
+    study = make_study("crowd", 2000)
+    tracks = Tracks(study)
+    under_way = seats.begin_sessions(study, tracks, people)
+    gc.freeze()
     with site() as served:
-        for people in sizes:
-            outcome = _visit(served.port, people, clips=2, video=True)
-            print(f"SQLite, {people} at once: {outcome}", flush=True)
-            if not outcome.clean or outcome.p99_ms > 1000:
-                break
-            held = people
-    return held
+        line = Line(served.port)
+        start = time.monotonic() + _SETTLING_SECONDS
+        errors = asyncio.run(seats.hold(study, line, tracks, under_way, start + RUNS * spell_seconds))
+    began, seconds = np.array(line.latencies).T
+    spell = (began - start) // spell_seconds
+    stored = set(View.objects.values_list("session", "clip"))
+    return Outcome(
+        requests=np.count_nonzero(spell >= 0) / (RUNS * spell_seconds),
+        uploads=len(line.acknowledged),
+        errors=errors,
+        lost=len(set(line.acknowledged) - stored),
+        judged=Verdict.objects.count(),
+        p99_ms=[1000 * float(np.percentile(seconds[spell == number], 99)) for number in range(RUNS)],
+    )

@@ -5,27 +5,31 @@ import socket
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 CONNECTIONS = 16
-_LENGTH = re.compile(rb"Content-Length: (\d+)")
+LENGTH = re.compile(rb"Content-Length: (\d+)")
 
 
-def post(path: str, body: bytes, token: str = "") -> bytes:
+def request(method: str, path: str, body: bytes, token: str = "") -> bytes:
     headers = f"Host: localhost\r\nAuthorization: Bearer {token}\r\nContent-Type: application/json"
-    return f"POST {path} HTTP/1.1\r\n{headers}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+    return f"{method} {path} HTTP/1.1\r\n{headers}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+
+
+post = partial(request, "POST")
 
 
 def _whole(reply: bytes) -> bool:
     head, end, body = reply.partition(b"\r\n\r\n")
-    length = _LENGTH.search(head)
+    length = LENGTH.search(head)
     return bool(end) and (len(body) >= int(length[1]) if length else body.endswith(b"0\r\n\r\n"))
 
 
 def _work(port: int, errands: Iterator[Sequence[bytes]]) -> None:
     with socket.create_connection(("127.0.0.1", port), timeout=60) as connection:
         for errand in errands:
-            for request in errand:
-                connection.sendall(request)
+            for message in errand:
+                connection.sendall(message)
                 reply = b""
                 while not _whole(reply):
                     if not (more := connection.recv(65536)):

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from django.db import connection, transaction
 
-from benchmarks.common import ROOT, start_django
+from benchmarks.common import ROOT, RUNS, start_django
 from benchmarks.server import bare, load
-from benchmarks.server.study import make_study, site, target
+from benchmarks.server.study import SCREEN, make_study, site, target, watching_session
 from collector import tracks
 from processing.simulation import crowd
 from tests.support.services import Service, free_port
@@ -20,24 +20,19 @@ from tests.support.services import Service, free_port
 if TYPE_CHECKING:
     from collector.models import Study
 
-ROUNDS = 3
 TRACK = crowd.honest(target(0), np.random.default_rng(0))
-SCREEN = {"width": 1920, "height": 1080, "ratio": 1}
 
 
 def _finish_sessions(study: "Study", count: int) -> None:
     from django.utils import timezone
 
-    from collector import plan
-    from collector.models import Participant, Session, View
+    from collector.models import View
 
     blob = tracks.encode(TRACK)
     for number in range(count):
-        person = Participant.objects.create(study=study, worker_id=f"simulated-{number}")
-        session = Session(study=study, participant=person, state="finished", number=1)
-        session.finished_at = timezone.now()
         with transaction.atomic():
-            session.plan, session.token_hash = plan.watching(session, set()), secrets.token_hex(32)
+            session = watching_session(study, f"simulated-{study.pk}-{number}")
+        session.state, session.number, session.finished_at = "finished", 1, timezone.now()
         session.save()
         View.objects.bulk_create(
             View(session=session, clip_id=pk, track=blob, counts=True) for pk in session.clip_ids
@@ -97,7 +92,7 @@ def measure(database_url: str, quick: bool) -> tuple[float, float]:
             connection.cursor().execute("VACUUM ANALYZE")
             connection.cursor().execute("CHECKPOINT")
             _round(study, ours.port, port, 30)  # warms both up
-            rates = np.median([_round(study, ours.port, port, count) for _ in range(ROUNDS)], axis=0)
+            rates = np.median([_round(study, ours.port, port, count) for _ in range(RUNS)], axis=0)
             shares.append(rates[1:] / rates[0])
             cells = (f"{rate:7.0f} ({rate / rates[0]:5.1%})" for rate in rates[1:])
             print(f"{size:6} {finished:9} {rates[0]:8.0f}", *cells, flush=True)

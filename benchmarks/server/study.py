@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from collector import tracks
+from collector.screening import reaction
 from processing.core.fixations import Track
 from processing.simulation import crowd
 from tests.support.paths import ROOT
 from tests.support.services import Service, free_port
 
 if TYPE_CHECKING:
-    from collector.models import Study
+    from collector.models import Session, Study
 
 FRAMES = 540
+SCREEN = {"width": 1920, "height": 1080, "ratio": 1}
 
 
 def target(clip_id: int) -> Track:
@@ -38,6 +41,54 @@ def make_study(name: str, clips: int, **settings: Any) -> "Study":
             assignment.add_clip(study, name=f"clip{number}", role=role, file="clip.mp4", **size)
         assignment.add_clip(study, name="practice", role="practice", file="clip.mp4", **size)
     return study
+
+
+def watching_session(study: "Study", token: str) -> "Session":
+    """A newcomer's session, with its clips reserved, and not yet saved. Call it in a transaction."""
+    from collector import plan
+    from collector.models import Participant, Session
+    from collector.models.session import digest
+
+    person = Participant.objects.create(study=study, worker_id=token, crowd_id=token)
+    session = Session(study=study, participant=person, token_hash=digest(token))
+    session.plan = plan.watching(session, set())
+    session.clip_count = len(session.clip_ids)
+    return session
+
+
+class Tracks:
+    """Simulated tracks that cost little: a clip's usual track, plus one of many hands' drift."""
+
+    def __init__(self, study: "Study") -> None:
+        self._rng = rng = np.random.default_rng(0)
+        self._usual = {pk: crowd.honest(target(pk), rng) for pk in study.clips.values_list("pk", flat=True)}
+        times = crowd.clock(target(0))
+        self._drifts = [crowd.wander(times, rng, 0.03, 700) for _ in range(5000)]
+
+    def on(self, clip_id: int) -> Track:
+        track = self._usual[clip_id].copy()
+        track[:, 1:] += self._drifts[self._rng.integers(len(self._drifts))]
+        return track
+
+    def lap(self, session: "Session") -> Track:
+        """Round the reaction test's square."""
+        path = reaction.path(session.seed, session.step)
+        times = crowd.clock(path)
+        return np.column_stack([times, *(np.interp(times, path[:, 0], path[:, axis]) for axis in (1, 2))])
+
+    def store(self, session: "Session", steps: list[dict]) -> None:
+        from collector.models import View
+
+        View.objects.bulk_create(
+            View(
+                session=session,
+                clip_id=step["clip"],
+                position=step["position"],
+                track=tracks.encode(self.on(step["clip"])),
+            )
+            for step in steps
+            if step["kind"] == "clip"
+        )
 
 
 def site(*options: str) -> Service:

@@ -31,25 +31,19 @@ class Visit:
 
     study: Study
     url: str
-    video: bool = True
     kinds: Counter[str] = field(default_factory=Counter)
-    latencies: list[float] = field(default_factory=list)  # seconds, of each step
-    retries: int = 0
-    acknowledged: list[tuple[int, int]] = field(default_factory=list)  # session and clip
     # Browsers cannot know the answers, so they are read from the database, through one connection.
     _database: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
 
-    def run(self, people: Sequence[Assessor], progress: Progress, ramp: float = 0) -> None:
-        """People arrive evenly over `ramp` seconds."""
+    def run(self, people: Sequence[Assessor], progress: Progress) -> None:
         with self._database, ThreadPoolExecutor(len(people)) as pool:
-            visits = [pool.submit(self._attend, p, ramp * i / len(people)) for i, p in enumerate(people)]
+            visits = [pool.submit(self._attend, person) for person in people]
             for done, visit in enumerate(as_completed(visits), 1):
                 self.kinds[visit.result()] += 1
                 progress(done, len(people))
             self._database.submit(lambda: connection.close())
 
-    def _attend(self, person: Assessor, delay: float) -> str:
-        time.sleep(delay)
+    def _attend(self, person: Assessor) -> str:
         permit = entry.issue_pass(self.study, entry.SIMULATED)
         start = {"token": person.token, "worker": person.worker, "consent": Consent.of(self.study).version}
         try:
@@ -62,31 +56,24 @@ class Visit:
         while session.state == Session.State.OPEN:
             step = session.plan[session.step]
             body, seconds = self._database.submit(person.act, session).result()
-            if step["kind"] in plan.SHOWN and not self._fetch(person, session, step["position"]):
+            if step["kind"] in plan.SHOWN and not self._fetch(person, step["position"]):
                 session = self._read(person)
                 continue
             time.sleep(seconds)
             answer = json.loads(self._request(person, reverse("step", args=[session.step]), body))["step"]
-            if step["kind"] == "clip":
-                self.acknowledged.append((session.pk, step["clip"]))
             session.step += 1
             if [s["kind"] for s in session.plan[session.step : session.step + 1]] != [answer["kind"]]:
                 session = self._read(person)
         return person.kind if session.state == Session.State.FINISHED else "turned away"
 
-    def _fetch(self, person: Assessor, session: Session, position: int) -> bool:
+    def _fetch(self, person: Assessor, position: int) -> bool:
         """False if the server has replaced the clip."""
-        if self.video:
-            try:
-                self._request(person, reverse("clip", args=[position]))
-            except Refusal as refusal:
-                if refusal.code != "clip_gone":
-                    raise
-                return False
-        elif position not in session.sent:
-            # A load test leaves the video to nginx or a bucket, and so stands in for its being sent.
-            session.sent = [step["position"] for step in session.plan if "position" in step]
-            self._database.submit(Session.objects.filter(pk=session.pk).update, sent=session.sent).result()
+        try:
+            self._request(person, reverse("clip", args=[position]))
+        except Refusal as refusal:
+            if refusal.code != "clip_gone":
+                raise
+            return False
         return True
 
     def _read(self, person: Assessor) -> Session:
@@ -100,16 +87,11 @@ class Visit:
         while True:
             try:
                 with urlopen(request, timeout=PATIENCE_SECONDS) as response:
-                    content = response.read()
+                    return response.read()
             except (OSError, HTTPException) as error:
                 if isinstance(error, HTTPError) and error.code == 409:
                     raise Refusal(**json.load(error)) from None
                 final = isinstance(error, HTTPError) and error.code < 500
                 if final or time.perf_counter() - first > PATIENCE_SECONDS:
                     raise InputError(f"{request.full_url} does not serve this study: {error}") from None
-                self.retries += 1
                 time.sleep(0.5)
-            else:
-                if body:
-                    self.latencies.append(time.perf_counter() - first)
-                return content
