@@ -22,6 +22,7 @@ from processing.pay.states import (
 Kind, Purpose = Payout.Kind, Payment.Purpose
 Answer = tuple[PayState, str]
 _ACCEPTING = (Kind.APPROVAL, Kind.CODES)
+_GROUNDS = ("copied", "inactive", "truth", "repeated", "turned")
 _PAID_FOR: dict[str, str] = {Purpose.PART: "unfinished work", Purpose.SCREENING: "screening"}
 
 
@@ -95,6 +96,15 @@ def _refusal(session: SessionFacts) -> Answer:
         PayState.NOT_TO_BE_PAID,
         f"Decided: “{session.decided_why}”" if session.decided_why else "Decided, with no reason given.",
     )
+
+
+def _no_effort(codes: list[str]) -> str:
+    """It names no wrong answers and no low agreement, which Prolific does not accept as grounds."""
+    grounds = [code for code in codes if code in _GROUNDS]
+    if not grounds and "agreement" in codes:
+        grounds = ["truth"]  # low agreement withholds pay only along with this
+    signs = "; ".join(REASONS[code].lower() for code in grounds)
+    return f"Shows no effort: {signs}." if signs else "Shows no effort."
 
 
 class _Account:
@@ -210,8 +220,7 @@ class _Account:
         session = pay.session
         doubts = []
         if session.payable is False:
-            signs = "; ".join(REASONS[code].lower() for code in session.verdict_codes or [])
-            doubts.append(f"Shows no effort: {signs}." if signs else "Shows no effort.")
+            doubts.append(_no_effort(session.verdict_codes or []))
         if session.decided is False:
             doubts.append("It was refused pay while unfinished, and has finished since.")
         if part := pay.payment_for(Purpose.PART):

@@ -59,7 +59,7 @@ def judge(
     if not findings and min_agreement and (why := _why_pending(scores, min_agreement, checks)):
         status, findings = "pending", {"thin": Finding("thin", why)}
 
-    no_effort = at_chance and _failed_verification(scores, min_agreement, max_wrong)
+    no_effort = at_chance and "truth" in scores and scores["truth"] < min_agreement
     closeness = 1 - abs(min(margins.values(), default=DOUBT_RANGE)) / DOUBT_RANGE
     return Judgement(
         status=status,
@@ -69,13 +69,6 @@ def judge(
         payable=all(finding.payable for finding in conduct) and not no_effort,
         has_usable_view=scores["views"] > scores["dropped_views"],
     )
-
-
-def _failed_verification(scores: Scores, min_agreement: float, max_wrong: int) -> bool:
-    """Whether it is at chance on the verification clips: by their truth or, without any, by its answers."""
-    if "truth" in scores:
-        return scores["truth"] < min_agreement
-    return scores["wrong_answers"] > max_wrong
 
 
 def _conduct(scores: Scores, max_wrong: int) -> Iterator[Finding]:

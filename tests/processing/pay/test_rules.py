@@ -53,6 +53,18 @@ def test_no_effort_enters_no_file_until_it_is_decided(study):
     assert (to_return(study), issue(study, "approval")) == ([], ["sann"])
 
 
+@pytest.mark.parametrize(
+    ("codes", "ground"),
+    [
+        (["sound", "questions", "inactive", "agreement"], "cursor at rest or outside the picture"),
+        (["questions", "playback", "agreement"], "did not follow the verification clips"),
+    ],
+)
+def test_no_effort_names_only_what_is_a_ground_to_refuse_pay(study, codes, ground):
+    session = prolific(study, "ann", status="excluded", payable=False, codes=codes)
+    assert pay_of(session).reason == f"Shows no effort: {ground}."
+
+
 def test_a_verdict_for_another_state_does_not_count(study):
     session = judged(study, status="excluded", payable=False, codes=["abandoned"])
     Verdict.objects.update(session_state="abandoned")

@@ -47,13 +47,14 @@ def test_at_chance_on_the_verification_clips_and_against_the_crowd_shows_no_effo
     ]
 
 
-def test_without_truth_the_answers_speak_for_the_verification_clips():
+def test_wrong_answers_never_bear_on_pay():
     world = World(verification=3)
     Clip.objects.filter(role="verification").update(question="What?", choices=["a", "b"], answer=0)
     guessing, forgetful = world.add("random"), world.add()
     View.objects.filter(session__in=[guessing, forgetful], position__lte=3).update(asked=ASKED, answer=1)
     update_verdicts(world.study)
-    assert (verdict(guessing).payable, verdict(forgetful).payable) == (False, True)
+    assert (verdict(guessing).payable, verdict(forgetful).payable) == (True, True)
+    assert verdict(guessing).codes == ["questions", "agreement"]
     assert verdict(forgetful).codes == ["questions"]
 
 
