@@ -9,8 +9,8 @@ from collector.locks import lock_study
 from collector.models import Study
 from processing.models import Decision, Payment
 from processing.pay.facts import Paid
-from processing.pay.rules import by_session, pay_states
-from processing.pay.states import PayState, SessionPay
+from processing.pay.rules import PAID_BY_PROLIFIC, by_session, pay_states
+from processing.pay.states import PayState, SessionPay, Submission
 from processing.quality.decisions import Seen, record, refuse
 
 
@@ -72,8 +72,27 @@ def mark_returned(study: Study, session_ids: Collection[int], *, by: User | None
         [f"Prolific still has {who}'s submission open." for who in polled],
         "Nothing was noted: a submission leaves this list by itself once Prolific has settled it.",
     )
-    latest = [submission.with_code[-1].pk for submission in submissions if submission.to_return]
-    record(study, latest, Decision.Question.RETURNED, True, by=by, why="", seen=None)
+    _note_as_returned(study, [one for one in submissions if one.to_return], by)
+
+
+def _note_as_returned(study: Study, submissions: list[Submission], by: User | None, why: str = "") -> None:
+    latest = [one.with_code[-1] if one.with_code else one.sessions[-1].session for one in submissions]
+    record(study, [session.pk for session in latest], Decision.Question.RETURNED, True, by=by, why=why)
+
+
+def keep_what_prolific_said(study: Study, *, by: User | None) -> None:
+    """Call it under the lock before Prolific's list is dropped, so that nothing falls due for want of it."""
+    submissions = pay_states(study)
+    unsettled = (PayState.NEEDS_DECISION, PayState.DUE)
+    disowned = [one for one in submissions if one.disowned and one.state in unsettled]
+    refuse(
+        [f"{one.person.worker_id}: {one.disowned}" for one in disowned],
+        "The link must stay until these are refused pay, or paid with a file.",
+    )
+    ended = [one for one in submissions if one.listed and one.returned]
+    _note_as_returned(study, ended, by, "As Prolific had it when the study was unlinked.")
+    paid = [pk for pk, pay in by_session(submissions).items() if pay.reason == PAID_BY_PROLIFIC]
+    record(study, paid, Decision.Question.PAY, False, by=by, why=PAID_BY_PROLIFIC)
 
 
 @transaction.atomic

@@ -14,6 +14,9 @@ from collector.worker_ids import normal_form
 from processing.models import Decision, Payment
 from processing.models.quality import latest_decision, with_status
 
+# In these Prolific pays no reward, and will not come to by itself.
+UNREWARDED = (ProlificSubmission.State.RELEASED, ProlificSubmission.State.SCREENED_OUT)
+
 
 class SessionFacts(NamedTuple):
     pk: int
@@ -140,14 +143,16 @@ def load(study: Study, participant_ids: Collection[int] | None = None) -> Facts:
             hashes = sorted(payee_hashes(study, person.worker_id))
             person.erased = [paid for payee in hashes for paid in by_payee.get(payee, [])]
     link = ProlificLink.in_force(study)  # before its list, which is then no older than the link says
-    listed = _listed(study, None if participant_ids is None else sessions) if link else {}
+    listed = _listed(study, None if participant_ids is None else sessions, polled=bool(link))
     return Facts(
         study, list(people.values()), dict(by_session), by_submission, _disputed(study), link, listed
     )
 
 
-def _listed(study: Study, sessions: QuerySet[Session] | None) -> dict[str, tuple[str, str]]:
+def _listed(study: Study, sessions: QuerySet[Session] | None, *, polled: bool) -> dict[str, tuple[str, str]]:
     rows = study.prolific_submissions.filter(erased=False)
+    if not polled:  # the list goes out of date, but what has ended stays ended
+        rows = rows.filter(state__in=UNREWARDED)
     if sessions is not None:
         rows = rows.filter(submission_id__in=sessions.values("submission_id"))
     columns = rows.values_list("submission_id", "participant_id", "state")

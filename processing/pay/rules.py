@@ -21,6 +21,7 @@ from processing.pay.states import (
 
 Kind, Purpose = Payout.Kind, Payment.Purpose
 Answer = tuple[PayState, str]
+PAID_BY_PROLIFIC = "Screened out, and paid by Prolific itself."
 _ACCEPTING = (Kind.APPROVAL, Kind.CODES)
 _GROUNDS = ("copied", "inactive", "truth", "repeated", "turned")
 _PAID_FOR: dict[str, str] = {Purpose.PART: "unfinished work", Purpose.SCREENING: "screening"}
@@ -61,11 +62,11 @@ def _submissions(facts: Facts, person: Person) -> list[Submission]:
 
 
 def _look_up(facts: Facts, submission: Submission) -> None:
-    """Add what Prolific's list says of it, if that is polled."""
-    if not facts.link:
-        return
+    """Add what Prolific's list says of it."""
     owner, state = facts.listed.get(submission.id, ("", ""))
-    if owner == submission.person.crowd_id:
+    if not facts.link:
+        submission.listed = state if owner == submission.person.crowd_id else ""
+    elif owner == submission.person.crowd_id:
         submission.listed, submission.platform_study = state, facts.link.prolific_id
         submission.disputed = False
     elif owner:
@@ -164,7 +165,7 @@ class _Account:
             return PayState.NOT_TO_BE_PAID, f"Screened out. {submission.disowned}"
         if submission.listed in (OnProlific.SCREENED_OUT, OnProlific.APPROVED):
             self.had[Purpose.SCREENING] += 1
-            return PayState.NOT_TO_BE_PAID, "Screened out, and paid by Prolific itself."
+            return PayState.NOT_TO_BE_PAID, PAID_BY_PROLIFIC
         if any(other.state == FINISHED for other in sessions):
             return PayState.NOT_TO_BE_PAID, "Screened out, and finished another session."
         if any(other.state == OPEN for other in sessions):
@@ -232,7 +233,7 @@ class _Account:
                 doubts.append(f"Its submission had the bonus for screening, in {payment.where}.")
         if submission.listed and submission.returned:
             doubts.append("Prolific has ended its submission unpaid, so it can only be paid as a bonus.")
-        elif submission.was_returned and not session.returned:
+        elif submission.was_returned:
             doubts.append(
                 "Its submission was noted as settled on Prolific, so it can only be paid as a bonus."
             )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from collector.models import ProlificSubmission, Session
 from processing.models import Payout
-from processing.pay.facts import Paid, Person, SessionFacts
+from processing.pay.facts import UNREWARDED, Paid, Person, SessionFacts
 
 # After this, Prolific approves whatever still awaits review.
 REVIEW_PERIOD = timedelta(days=21)
@@ -16,8 +16,6 @@ REVIEW_PERIOD = timedelta(days=21)
 _PLAIN_ID = re.compile(r"[a-z0-9]{1,200}")
 FINISHED, OPEN, SCREENED_OUT = Session.State.FINISHED, Session.State.OPEN, Session.State.SCREENED_OUT
 OnProlific = ProlificSubmission.State
-# In these Prolific pays no reward, and will not come to by itself.
-_UNREWARDED = (OnProlific.RELEASED, OnProlific.SCREENED_OUT)
 
 
 def is_plain(normal_id: str) -> bool:
@@ -111,7 +109,7 @@ class Submission:
     # Whether a payout accepts it on its platform, as opposed to giving it a bonus, and whether one is due to.
     approved: bool = False
     approval_due: bool = False
-    # At most one of these three is set, and only where Prolific's list is polled.
+    # At most one of these three is set, and only where Prolific's list is or was polled.
     listed: str = ""  # its state there, if Prolific has it under this person
     disowned: str = ""  # why it is not theirs, by that list
     unchecked: bool = False  # it is newer than that list
@@ -152,7 +150,7 @@ class Submission:
     def returned(self) -> bool:
         """Whether Prolific has it as returned, rejected or screened out: by its list, or else by a note."""
         if self.listed:
-            return self.listed in _UNREWARDED
+            return self.listed in UNREWARDED
         return any(session.returned for session in self.with_code[-1:])
 
     @property

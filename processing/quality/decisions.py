@@ -57,8 +57,8 @@ def record(
     answer: bool | None,
     *,
     by: User | None,
-    why: str,
-    seen: Seen,
+    why: str = "",
+    seen: Seen = None,
 ) -> list[Decision]:
     """Append the answer to each session's history. Call it in a transaction. A repeat adds nothing."""
     lock_study(study.pk)
@@ -78,7 +78,9 @@ def record(
     changing = [decision.session for decision in new]
     if seen is not None:
         _refuse_if_stale(changing, seen)
-    refuse([f"{one.participant} is still under way." for one in changing if one.state == Session.State.OPEN])
+    if question != Decision.Question.RETURNED:  # a submission can time out while its person works on
+        under_way = [session for session in changing if session.state == Session.State.OPEN]
+        refuse([f"{session.participant} is still under way." for session in under_way])
     standing.filter(session__in=changing).update(latest=False)
     return Decision.objects.bulk_create(new)
 

@@ -1,10 +1,11 @@
 """The Prolific page, and setting up the study there. Looking at it asks Prolific nothing."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 
@@ -123,7 +124,7 @@ def steer(request: HttpRequest, study: Study) -> HttpResponse:
             linking.resume(study, seen=request.POST.get("seen", ""))
             messages.success(request, "Recruiting goes on while the study is open and needs views.")
         case "unlink" if request.POST.get("sure") == recruitment.link.prolific_id:
-            linking.unlink(study)
+            linking.unlink(study, cast(User, request.user))
             messages.success(request, f"{recruitment} is no longer linked. It stays on Prolific as it was.")
         case "poll":
             poll_soon(study)

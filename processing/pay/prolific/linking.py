@@ -9,6 +9,7 @@ from math import ceil
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Avg, Count
@@ -18,6 +19,7 @@ from collector import plan
 from collector.locks import lock_study
 from collector.models import ProlificLink, Study
 from processing.models import Recruitment, Transfer
+from processing.pay.decisions import keep_what_prolific_said
 from processing.pay.prolific import budget, mirror, places, terms
 from processing.pay.prolific.client import NotTaken, Prolific, ProlificError, Refused, Unanswered
 from processing.pay.prolific.schedule import poll_soon
@@ -228,11 +230,12 @@ def resume(study: Study, seen: str | None = None) -> None:
 
 
 @transaction.atomic
-def unlink(study: Study) -> None:
+def unlink(study: Study, by: User | None = None) -> None:
     """The study on Prolific stays as it is, and so does the ledger."""
     lock_study(study.pk)
     recruitment = budget.required(study)
     if unsettled := Transfer.objects.filter(payout__study=study, state__in=Transfer.UNSETTLED).first():
         raise InputError(f"{unsettled} is not settled yet, so the link must stay.")
+    keep_what_prolific_said(study, by=by)
     mirror.drop(study.prolific_submissions.all())
     recruitment.link.delete()

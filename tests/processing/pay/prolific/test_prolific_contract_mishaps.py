@@ -7,9 +7,11 @@ from django.urls import reverse
 
 from collector.models import Study
 from processing.models import Payout, Transfer
+from processing.pay.decisions import decide_pay
 from processing.pay.prolific import linking, transfers
 from processing.studies.erasure import erase
-from tests.processing.pay.conftest import issue
+from salitrace.errors import InputError
+from tests.processing.pay.conftest import finish, issue, pay_of
 from tests.processing.pay.prolific.conftest import Run, ready_study
 from tests.support.prolific.server import FAIL
 
@@ -95,3 +97,38 @@ def test_a_bonus_from_a_file_is_not_read_back_as_one_that_failed(run, clock):
     clock.wait(minutes=61)
     run.poll()
     assert Transfer.objects.get().state == "doubt"
+
+
+@pytest.mark.parametrize("how", ["unlinked", "no token", "no token, then unlinked"])
+def test_a_timed_out_submission_is_not_approved_once_prolific_is_out_of_sight(run, settings, how):
+    (late, session), (slow, under_way), (good, _) = run.work(), run.work(state="open"), run.work()
+    late["status"] = slow["status"] = "TIMED-OUT"
+    run.poll()
+    if "no token" in how:
+        settings.PROLIFIC_TOKEN = ""
+    if "unlinked" in how:
+        linking.unlink(run.study)
+    finish(under_way)
+    assert pay_of(session).state == pay_of(under_way).state == "needs_decision"
+    decide_pay(run.study, [session.pk], True, by=None)
+    assert issue(run.study, "approval") == [good["id"]]
+    assert issue(run.study, "extra") == [f"{late['id']},1.50\n"]
+
+
+def test_unlinking_offers_no_bonus_for_a_screen_out_that_prolific_has_paid(stand_in, study):
+    run = Run(stand_in, study, offer={"screen_out_reward": Decimal("0.2")}).publish()
+    run.work(state="screened_out")
+    run.poll()
+    linking.unlink(study)
+    assert issue(study, "screening") == []
+
+
+def test_the_link_stays_while_work_under_another_person_s_submission_is_undecided(run):
+    submission = run.platform.take_place(run.id)
+    session = run.store(submission | {"participant": "borrower"})
+    run.poll()
+    with pytest.raises(InputError, match="borrower: Prolific has this submission under another"):
+        linking.unlink(run.study)
+    decide_pay(run.study, [session.pk], False, by=None)
+    linking.unlink(run.study)
+    assert issue(run.study, "approval") == []
