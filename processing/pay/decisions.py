@@ -8,6 +8,7 @@ from django.db import transaction
 from collector.locks import lock_study
 from collector.models import Study
 from processing.models import Decision, Payment
+from processing.pay import ledger
 from processing.pay.facts import Paid
 from processing.pay.rules import PAID_BY_PROLIFIC, by_session, pay_states
 from processing.pay.states import PayState, SessionPay, Submission
@@ -55,13 +56,7 @@ def _to_undo(payment: Paid) -> str:
 def mark_returned(study: Study, session_ids: Collection[int], *, by: User | None) -> None:
     """Note that these sessions' submissions are now returned, rejected or screened out on Prolific."""
     lock_study(study.pk)
-    people = study.sessions.filter(pk__in=session_ids).values_list("participant", flat=True)
-    chosen = set(session_ids)
-    submissions = [
-        submission
-        for submission in pay_states(study, set(people))
-        if any(pay.session.pk in chosen for pay in submission.sessions)
-    ]
+    submissions = _submissions_of(study, session_ids)
     changed = [one for one in submissions if not (one.to_return or one.returned)]
     faults = [
         f"{one.person.worker_id} is no longer to be returned. {one.label}. {one.reason}" for one in changed
@@ -73,6 +68,31 @@ def mark_returned(study: Study, session_ids: Collection[int], *, by: User | None
         "Nothing was noted: a submission leaves this list by itself once Prolific has settled it.",
     )
     _note_as_returned(study, [one for one in submissions if one.to_return], by)
+
+
+@transaction.atomic
+def mark_unapproved(study: Study, session_ids: Collection[int], *, by: User | None) -> None:
+    """Note that these sessions' submissions ended before their file could approve them."""
+    lock_study(study.pk)
+    submissions = _submissions_of(study, session_ids)
+    others = [one for one in submissions if not one.may_be_unapproved]
+    refuse(
+        [f"{one.person.worker_id} has no approval in a file that can be taken back." for one in others],
+        "Nothing was noted.",
+    )
+    sessions = [pay.session.pk for one in submissions for pay in one.sessions]
+    ledger.approvals_in_files(study).filter(session__in=sessions).update(void=True)
+    _note_as_returned(study, submissions, by, "It ended before its file could approve it.")
+
+
+def _submissions_of(study: Study, session_ids: Collection[int]) -> list[Submission]:
+    people = study.sessions.filter(pk__in=session_ids).values_list("participant", flat=True)
+    chosen = set(session_ids)
+    return [
+        submission
+        for submission in pay_states(study, set(people))
+        if any(pay.session.pk in chosen for pay in submission.sessions)
+    ]
 
 
 def _note_as_returned(study: Study, submissions: list[Submission], by: User | None, why: str = "") -> None:

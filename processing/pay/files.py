@@ -1,6 +1,7 @@
 """A payout as the file that its platform takes. It is written from the payments alone, so it never changes.
 
-The one exception is an erasure, which takes the person's entries out. The file's name then says so.
+The exceptions are an erasure, which takes the person's entries out, and an approval whose submission has
+ended unapproved, which may be paid as a bonus instead. The file's name then says so.
 Version 1 has one line for each payment. Version 2 joins approvals with commas, as Prolific asks, and adds up
 the bonuses of one id, since Prolific does not say what it makes of an id that is repeated.
 """
@@ -18,11 +19,15 @@ def file_name(payout: Payout) -> str:
         parts.append(f"for-{payout.platform_study[:40]}")
     if erased := payout.payments.filter(session=None).count():
         parts.append(f"less-{erased}-erased")
+    if not payout.voided_at and (ended := payout.payments.filter(void=True).exclude(session=None).count()):
+        parts.append(f"less-{ended}-returned")
     return "-".join(parts) + (".txt" if payout.kind == Payout.Kind.APPROVAL else ".csv")
 
 
 def content(payout: Payout) -> str:
     payments = payout.payments.filter(session__isnull=False).order_by("pk")
+    if not payout.voided_at:
+        payments = payments.filter(void=False)
     if payout.kind == Payout.Kind.CODES:
         rows = ([*row, payout.amount, payout.currency] for row in payments.values_list("worker_id", "code"))
         return "".join(csv_lines([["participant", "code", "amount", "currency"], *rows]))

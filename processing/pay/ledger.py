@@ -7,6 +7,7 @@ from decimal import Decimal
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from collector.locks import lock_study
@@ -128,3 +129,9 @@ def void(payout: Payout, *, by: User | None, why: str, unpaid: bool = False) -> 
     payout.voided_at, payout.voided_by, payout.void_reason = timezone.now(), by, why
     payout.save(update_fields=["voided_at", "voided_by", "void_reason"])
     payout.payments.update(void=True)
+
+
+def approvals_in_files(study: Study) -> QuerySet[Payment]:
+    """A file only asks for these. One whose submission ends unapproved is made void, alone."""
+    files = study.payouts.filter(kind=Payout.Kind.APPROVAL, transfer=None)
+    return Payment.objects.filter(payout__in=files, void=False, session__isnull=False)

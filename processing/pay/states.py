@@ -161,6 +161,13 @@ class Submission:
         return any(pay.session.returned for pay in self.sessions)
 
     @property
+    def may_be_unapproved(self) -> bool:
+        """Whether a file holds its approval, and Prolific's list does not show it as open or approved."""
+        paid = [pay.paid for pay in self.sessions if pay.paid]
+        in_file = any(one.kind == Payout.Kind.APPROVAL and not one.transfer for one in paid)
+        return in_file and (self.returned or not self.listed)
+
+    @property
     def deadline(self) -> datetime | None:
         """The earliest that Prolific approves it unasked. None if that cannot happen, or does no harm."""
         if not self.prolific or self.approval_due or self.approved or self.returned:

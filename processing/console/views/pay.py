@@ -62,6 +62,7 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
         study.payouts.filter(transfer=None)
         .select_related("by", "voided_by")
         .annotate(count=Count("payments"), erased=Count("payments", filter=Q(payments__session=None)))
+        .annotate(returned=Count("payments", filter=Q(payments__void=True, voided_at=None)))
     )
     page = paged(request, payouts.order_by("-pk"), 25)
     return show(
@@ -73,7 +74,7 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
         lists=lists.with_counts(submissions),
         linked=any(one.listed for one in submissions),
         page=page,
-        history=[(payout, payout.count * payout.amount) for payout in page],
+        history=[(payout, (payout.count - payout.returned) * payout.amount) for payout in page],
     )
 
 

@@ -14,9 +14,10 @@ from collector.models import Study
 from processing.console.access import allow, back
 from processing.console.pages import attach, show, ticked, uploaded
 from processing.pay import lists
-from processing.pay.decisions import mark_returned
+from processing.pay.decisions import mark_returned, mark_unapproved
 from processing.pay.reconcile import Report, reconcile
 from processing.pay.rules import pay_states
+from processing.pay.states import PayState
 from processing.pay.submissions import read_submissions
 from salitrace.support.reporting import counted
 from salitrace.support.write import csv_lines
@@ -39,6 +40,9 @@ def submissions(request: HttpRequest, study: Study) -> HttpResponseBase:
     listed = lists.listed(found, name)
     if "csv" in request.GET:
         return _csv(study, f"submissions-{name}", lists.table(listed))
+    markable = name == lists.TO_RETURN or (
+        name == PayState.IN_FILE and any(one.may_be_unapproved for one in listed)
+    )
     return show(
         request,
         study,
@@ -50,14 +54,15 @@ def submissions(request: HttpRequest, study: Study) -> HttpResponseBase:
         page=Paginator(listed, _PAGE).get_page(request.GET.get("page")),
         now=timezone.now(),
         polled=any(one.listed for one in listed),
-        can_mark=name == lists.TO_RETURN and request.user.has_perm("processing.add_payout"),
+        can_mark=markable and request.user.has_perm("processing.add_payout"),
     )
 
 
 @allow(post="processing.add_payout")
 def returned(request: HttpRequest, study: Study) -> HttpResponse:
     ids = ticked(request)
-    mark_returned(study, ids, by=cast(User, request.user))
+    mark = mark_unapproved if "unapproved" in request.POST else mark_returned
+    mark(study, ids, by=cast(User, request.user))
     messages.success(request, f"Noted as settled on Prolific: {counted(len(ids), 'submission')}.")
     return back(request)
 

@@ -13,6 +13,8 @@ from collector.locks import lock_study
 from collector.models import ProlificLink, ProlificSubmission, Study
 from collector.worker_ids import normal_form
 from processing.models import Recruitment
+from processing.pay import ledger
+from processing.pay.facts import UNREWARDED
 from processing.pay.prolific import budget, terms
 from processing.pay.prolific.client import Prolific
 
@@ -88,7 +90,16 @@ def read_submissions(prolific: Prolific, link: ProlificLink) -> None:
         current = ProlificLink.objects.filter(pk=link.pk, prolific_id=link.prolific_id)
         if current.exclude(listed_at__gt=began).update(listed_at=began):
             _store(study, listed)
+            _strike_ended_approvals(study)
     link.listed_at = began
+
+
+def _strike_ended_approvals(study: Study) -> None:
+    """An approval is final, so a submission that has ended otherwise was not paid by its file."""
+    ended = study.prolific_submissions.filter(state__in=UNREWARDED).values("submission_id")
+    # A file that names people may have approved another submission of theirs.
+    named = ledger.approvals_in_files(study).filter(payout__by_submission=True)
+    named.filter(submission_id__in=ended).update(void=True)
 
 
 def _fields(one: terms.RemoteSubmission) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from collector.models import Study
 from processing.models import Payout, Transfer
+from processing.pay import files
 from processing.pay.decisions import decide_pay
 from processing.pay.prolific import linking, transfers
 from processing.studies.erasure import erase
@@ -132,3 +133,30 @@ def test_the_link_stays_while_work_under_another_person_s_submission_is_undecide
     decide_pay(run.study, [session.pk], False, by=None)
     linking.unlink(run.study)
     assert issue(run.study, "approval") == []
+
+
+@pytest.mark.parametrize("linked", [True, False])
+def test_work_that_is_returned_after_its_file_was_downloaded_can_still_be_paid(run, admin_client, linked):
+    (gone, session), (good, approved) = run.work(), run.work()
+    run.poll()
+    assert issue(run.study, "approval") == [f"{gone['id']},{good['id']}"]
+
+    def note(one):
+        address = reverse("console:returned", args=[run.study.name])
+        admin_client.post(address, {"id": one.pk, "unapproved": ""})
+
+    note(approved)  # refused, since Prolific has it as awaiting review
+    gone["status"] = "RETURNED"
+    if linked:
+        run.poll()
+    else:
+        linking.unlink(run.study)
+        page = admin_client.get(reverse("console:submissions", args=[run.study.name]), {"show": "in_file"})
+        assert 'name="unapproved"' in page.text
+        note(session)
+    assert (pay_of(session).state, pay_of(approved).state) == ("needs_decision", "in_file")
+    payout = Payout.objects.get()
+    assert (files.content(payout), "less-1-returned" in files.file_name(payout)) == (good["id"], True)
+    assert "1 returned since" in admin_client.get(reverse("console:pay", args=[run.study.name])).text
+    decide_pay(run.study, [session.pk], True, by=None)
+    assert (issue(run.study, "approval"), issue(run.study, "extra")) == ([], [f"{gone['id']},1.50\n"])
