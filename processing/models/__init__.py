@@ -7,6 +7,7 @@ from processing.models.jobs import Heartbeat as Heartbeat
 from processing.models.jobs import Job as Job
 from processing.models.pay import Payment as Payment
 from processing.models.pay import Payout as Payout
+from processing.models.pay import Restore as Restore
 from processing.models.prolific import Recruitment as Recruitment
 from processing.models.prolific import Transfer as Transfer
 from processing.models.quality import ClipComparison as ClipComparison

@@ -45,8 +45,10 @@ class Payout(models.Model):
 
     @property
     def may_be_delivered(self) -> bool:
-        """Nothing recorded the downloads of version 1."""
-        return self.delivered_at is not None or self.version == 1
+        """Nothing recorded the downloads of version 1, and a restore forgets those after its backup."""
+        if self.delivered_at or self.version == 1:
+            return True
+        return Restore.objects.filter(study=self.study_id, at__gt=self.at).exists()
 
 
 class Payment(models.Model):
@@ -88,3 +90,25 @@ class Payment(models.Model):
 
     def __str__(self) -> str:
         return f"Payment {self.pk}"
+
+
+class RestoreQuerySet(models.QuerySet["Restore"]):
+    def holding_pay(self) -> "RestoreQuerySet":
+        return self.filter(released_at=None)
+
+
+class Restore(models.Model):
+    """The study came back from a backup, so its ledger may lack payments. See `processing.pay.restores`."""
+
+    study = models.ForeignKey("collector.Study", models.CASCADE, related_name="restores")
+    at = models.DateTimeField(auto_now_add=True)
+    released_at = models.DateTimeField(null=True, help_text="When a person said that the ledger is whole.")
+    released_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    objects = RestoreQuerySet.as_manager()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Restore {self.pk}"

@@ -8,6 +8,7 @@ from collector.models import Study
 from processing.jobs import queue
 from processing.models import Job
 from processing.operations.troubles import troubles
+from processing.pay.ledger import is_held
 from processing.pay.lists import urgent
 from processing.pay.rules import pay_states
 from processing.studies.coverage import coverage, needs
@@ -57,6 +58,8 @@ def _progress(study: Study, flow: Funnel) -> Iterator[str]:
 
 
 def _deadlines(study: Study) -> Iterator[str]:
+    if is_held(study):
+        yield "Pay is held since a restore. Release it on the Pay tab."
     due = urgent(pay_states(study), timezone.now())
     if due.to_return:
         yield (

@@ -21,6 +21,7 @@ UNREWARDED = (ProlificSubmission.State.RELEASED, ProlificSubmission.State.SCREEN
 class SessionFacts(NamedTuple):
     pk: int
     state: str
+    started_at: datetime
     finished_at: datetime | None
     prolific: bool
     submission_id: str
@@ -79,6 +80,7 @@ class Facts:
     disputed: set[str]  # the Prolific submission ids that more than one person gave
     link: ProlificLink | None  # if Prolific's list is being polled
     listed: dict[str, tuple[str, str]]  # that list: each submission's person and state, by its id
+    restored_at: list[datetime]
 
     def paid_before_erasure(self, submission_id: str) -> list[Paid]:
         if not self.erased_submissions:
@@ -144,8 +146,16 @@ def load(study: Study, participant_ids: Collection[int] | None = None) -> Facts:
             person.erased = [paid for payee in hashes for paid in by_payee.get(payee, [])]
     link = ProlificLink.in_force(study)  # before its list, which is then no older than the link says
     listed = _listed(study, None if participant_ids is None else sessions, polled=bool(link))
+    restored_at = list(study.restores.values_list("at", flat=True))
     return Facts(
-        study, list(people.values()), dict(by_session), by_submission, _disputed(study), link, listed
+        study,
+        list(people.values()),
+        dict(by_session),
+        by_submission,
+        _disputed(study),
+        link,
+        listed,
+        restored_at,
     )
 
 

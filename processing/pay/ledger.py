@@ -36,7 +36,20 @@ def dues(submissions: list[Submission]) -> dict[Batch, list[Due]]:
     return {Batch(*batch): batches[batch] for batch in in_order}
 
 
+def is_held(study: Study) -> bool:
+    return study.restores.holding_pay().exists()
+
+
+def require_not_held(study: Study) -> None:
+    if is_held(study):
+        raise InputError(
+            "Pay is held, since the study was restored from a backup. "
+            "On the Pay tab, record what was paid after that backup, and release it."
+        )
+
+
 def due_in(study: Study, batch: Batch) -> list[Due]:
+    require_not_held(study)
     if found := dues(pay_states(study)).get(batch):
         return found
     raise InputError("Nobody is due. Files that were issued before are listed below.")

@@ -16,6 +16,7 @@ from processing.importing.videos.uploads import accept_upload
 from processing.operations import installation
 from processing.operations.backup import database, disk
 from processing.operations.backup.snapshots import snapshots_in
+from processing.pay.ledger import is_held
 from salitrace.errors import InputError
 from tests.browser.servers import serving
 from tests.deploy import backups
@@ -64,6 +65,7 @@ def test_any_snapshot_restores_without_a_write_to_the_backup(study, folder, star
         start_afresh()
         run("restore", *line)
         assert tracks() == expected
+        assert is_held(Study.objects.get())
         assert live("first", settings).read_text() == "the video first"
     assert state_of(folder) == before
     assert stat.S_IMODE((folder / "snapshots").stat().st_mode) == 0o700

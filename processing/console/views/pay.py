@@ -1,4 +1,4 @@
-"""Issuing, downloading and voiding pay files."""
+"""Issuing, downloading and voiding pay files, and releasing pay after a restore."""
 
 from decimal import Decimal
 from typing import Any, cast
@@ -17,11 +17,12 @@ from collector.models import Study
 from processing.console.access import allow
 from processing.console.pages import attach, cleaned, go, paged, show
 from processing.models import Payout
-from processing.pay import files, ledger, lists
+from processing.pay import files, ledger, lists, restores
 from processing.pay.prolific import budget
 from processing.pay.rules import pay_states
 from processing.pay.states import Batch
 from salitrace.errors import InputError
+from salitrace.support.reporting import counted
 
 Kind = Payout.Kind
 _ABOUT: dict[str, str] = {
@@ -140,4 +141,38 @@ def void(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     count, erased = payout.payments.count(), payout.payments.filter(session=None).count()
     return show(
         request, study, "void", "pay", payout=payout, count=count, erased=erased, total=count * payout.amount
+    )
+
+
+class PaidForm(IssueForm):
+    listing = forms.CharField(label="Those who were paid")
+
+
+@allow(get="processing.add_payout", post="processing.add_payout")
+def restored(request: HttpRequest, study: Study) -> HttpResponse:
+    user = cast(User, request.user)
+    if "release" in request.POST:
+        if "compared" not in request.POST:
+            raise InputError("Look at what the platform has paid first, and tick the box.")
+        restores.release(study, by=user)
+        messages.success(request, "Pay is released.")
+    elif request.method == "POST":
+        asked = cleaned(PaidForm(request.POST))
+        batch = Batch(asked["kind"], asked["platform_study"], asked["by_submission"])
+        payout = restores.record_as_paid(study, batch, asked["amount"], asked["listing"], by=user)
+        count = counted(payout.payments.count(), "payment")
+        messages.success(request, f"File {payout.pk} records {count}. Do not give it to the platform.")
+        return go("restored", study)
+    if not ledger.is_held(study):
+        return go("pay", study)
+    recruitment = budget.recruitment_of(study)
+    unsent = study.payouts.filter(transfer=None, delivered_at=None, voided_at=None)
+    return show(
+        request,
+        study,
+        "restored",
+        "pay",
+        offers=[_offer(batch, len(due)) for batch, due in ledger.dues(pay_states(study)).items()],
+        unsent=list(unsent.order_by("pk").values_list("pk", flat=True)),
+        unrecorded=recruitment and budget.spending(recruitment).unrecorded,
     )

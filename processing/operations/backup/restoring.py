@@ -19,6 +19,7 @@ from processing.operations.backup import database, disk
 from processing.operations.backup.clips import ClipFile, any_in_use, files_of, live_file
 from processing.operations.backup.database import Damaged
 from processing.operations.backup.snapshots import Snapshot, listed, named
+from processing.pay.restores import hold_pay
 from processing.storage import store
 from salitrace.errors import InputError
 from salitrace.support.reporting import Progress
@@ -42,6 +43,7 @@ def restore(snapshot: Snapshot, progress: Progress) -> ClipsRestored:
         _refuse_occupied()  # copying the clips may have taken hours
         database.load(snapshot.file)
         installation.apply_migrations()
+        hold_pay()
     for study in Study.objects.all():
         discard_stored_exports(study)  # their files are not in the backup
     _give_up_lost_uploads()

@@ -40,6 +40,7 @@ def payable(recruitment: Recruitment, submissions: list[Submission]) -> dict[str
 
 def _payable_now(recruitment: Recruitment, kind: str) -> list[ledger.Due]:
     require_token()
+    ledger.require_not_held(recruitment.link.study)
     if due := payable(recruitment, pay_states(recruitment.link.study)).get(kind):
         return due
     raise InputError("Nobody is due. What was sent before is listed on the Prolific page.")
@@ -92,7 +93,7 @@ def approve_automatically(recruitment: Recruitment, submissions: list[Submission
         recruitment = budget.required(recruitment.link.study)
         failed = Transfer.objects.filter(payout__study=recruitment.pk, state=Transfer.State.FAILED)
         lately = failed.filter(payout__kind=APPROVAL, payout__voided_at__gt=timezone.now() - _AFTER_A_REFUSAL)
-        if recruitment.auto_approve and not lately.exists():
+        if recruitment.auto_approve and not (lately.exists() or ledger.is_held(recruitment.link.study)):
             due = payable(recruitment, pay_states(recruitment.link.study)).get(APPROVAL, [])
             _issue(recruitment, APPROVAL, recruitment.reward, due, by=None, automatic=True)
 

@@ -16,6 +16,7 @@ from django.utils import timezone
 from collector.locks import lock_study
 from collector.models import ProlificSubmission, Study
 from processing.models import Payment, Payout, Recruitment, Transfer
+from processing.pay import ledger
 from processing.pay.prolific import budget, mirror, terms
 from processing.pay.prolific.client import NotTaken, Prolific, Refused
 from salitrace.errors import InputError
@@ -35,6 +36,8 @@ def advance(prolific: Prolific, recruitment: Recruitment) -> None:
     unsettled = of_study(recruitment.pk).filter(state__in=Transfer.UNSETTLED)
     for transfer in unsettled.exclude(state=State.QUEUED):
         _read_back(prolific, transfer)
+    if ledger.is_held(recruitment.link.study):
+        return
     for transfer in unsettled.filter(payout__kind=Payout.Kind.APPROVAL):
         _approve(prolific, transfer)
     if not _bonuses_on_their_way(recruitment.pk) and (

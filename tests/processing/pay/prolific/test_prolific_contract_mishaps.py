@@ -7,9 +7,10 @@ from django.urls import reverse
 
 from collector.models import Study
 from processing.models import Payout, Transfer
-from processing.pay import files
+from processing.pay import files, restores
 from processing.pay.decisions import decide_pay
-from processing.pay.prolific import linking, transfers
+from processing.pay.prolific import linking, paying, transfers
+from processing.pay.states import Batch
 from processing.studies.erasure import erase
 from salitrace.errors import InputError
 from tests.processing.pay.conftest import finish, issue, pay_of
@@ -160,3 +161,26 @@ def test_work_that_is_returned_after_its_file_was_downloaded_can_still_be_paid(r
     assert "1 returned since" in admin_client.get(reverse("console:pay", args=[run.study.name])).text
     decide_pay(run.study, [session.pk], True, by=None)
     assert (issue(run.study, "approval"), issue(run.study, "extra")) == ([], [f"{gone['id']},1.50\n"])
+
+
+def test_nothing_goes_to_prolific_after_a_restore_until_pay_is_released(run):
+    forgotten = paid_and_restored(run)
+    waiting, session = run.work()
+    run.poll()
+    paying.confirm(run.study, "reward", Decimal("0.80"), [session.pk], by=None)
+    linking.change(run.study, auto_approve=True)
+    restores.hold_pay()
+    with pytest.raises(InputError, match="Pay is held"):
+        run.pay("reward", "0.80")
+    assert (run.poll().problem, waiting["status"], waiting["bonus_payments"]) == ("", "AWAITING REVIEW", [])
+
+    restores.record_as_paid(run.study, Batch("reward", run.id), Decimal("0.50"), forgotten["id"], by=None)
+    restores.release(run.study, by=None)
+    run.poll(), run.poll()
+    with pytest.raises(InputError, match="Nobody is due"):
+        run.pay("reward", "0.80")
+    assert (forgotten["bonus_payments"], waiting["bonus_payments"], waiting["status"]) == (
+        [50],
+        [80],
+        "APPROVED",
+    )
