@@ -1,15 +1,14 @@
 """What the filter computed, and what people decided. Only decisions cannot be computed again."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Case, F, FilteredRelation, Q, Value, When
+from django.db.models import Case, Exists, F, FilteredRelation, OuterRef, Q, Value, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-if TYPE_CHECKING:
-    from collector.models import Session
+from collector.models import Session
 
 
 class Status(models.TextChoices):
@@ -20,8 +19,6 @@ class Status(models.TextChoices):
 
 class Verdict(models.Model):
     """The computed judgement of a session that has ended."""
-
-    Status = Status
 
     session = models.OneToOneField(
         "collector.Session", models.CASCADE, primary_key=True, related_name="verdict"
@@ -148,20 +145,19 @@ def latest_decision(question: str) -> FilteredRelation:
     return FilteredRelation("decisions", condition=Q(decisions__question=question, decisions__latest=True))
 
 
-def decisions_on_use() -> "models.QuerySet[Decision]":
-    """Those that stand. A Keep of unfinished work lapses when that finishes, and an exclusion does not."""
-    holds = Q(session_state=F("session__state")) | Q(answer=False)
-    return Decision.objects.filter(holds, question=Decision.Question.USE, latest=True)
-
-
 def _use_decision() -> FilteredRelation:
-    """`decisions_on_use`, as a join for a query of sessions."""
+    """The one that stands. A Keep of unfinished work lapses when that finishes, and an exclusion does not."""
     holds = Q(decisions__session_state=F("state")) | Q(decisions__answer=False)
-    latest = Q(decisions__question=Decision.Question.USE, decisions__latest=True)
-    return FilteredRelation("decisions", condition=latest & holds)
+    return FilteredRelation("decisions", condition=latest_decision(Decision.Question.USE).condition & holds)
 
 
-def with_status(sessions: "models.QuerySet[Session]") -> "models.QuerySet[Any]":
+def decisions_on_use() -> models.QuerySet[Decision]:
+    """Those that stand."""
+    session = Session.objects.filter(pk=OuterRef("session")).annotate(standing=_use_decision())
+    return Decision.objects.filter(Exists(session.filter(standing__pk=OuterRef("pk"))))
+
+
+def with_status(sessions: models.QuerySet[Session]) -> models.QuerySet[Any]:
     """Adds to each session:
 
     `effective_status`: a person's decision on its use, or else its verdict. Without either, one that ended
@@ -202,7 +198,7 @@ def status_of(use: bool | None, verdict_status: str, has_usable_view: bool) -> s
     return Status.EXCLUDED.value if use is False else verdict_status
 
 
-def standing_verdict(session: "Session") -> Verdict | None:
+def standing_verdict(session: Session) -> Verdict | None:
     """What `with_status` calls `judgement`, for a session that has been loaded."""
     verdict = getattr(session, "verdict", None)
     return verdict if verdict and verdict.session_state == session.state else None

@@ -168,6 +168,12 @@ class Submission:
         return in_file and (self.returned or not self.listed)
 
     @property
+    def may_be_approved(self) -> bool:
+        """Whether it is approved, is due to be, or has a session that may yet come due."""
+        undecided = any(pay.state in (PayState.WAITING, PayState.NEEDS_DECISION) for pay in self.sessions)
+        return self.approved or self.approval_due or undecided
+
+    @property
     def deadline(self) -> datetime | None:
         """The earliest that Prolific approves it unasked. None if that cannot happen, or does no harm."""
         if not self.prolific or self.approval_due or self.approved or self.returned:
@@ -180,6 +186,4 @@ class Submission:
     @property
     def to_return(self) -> bool:
         """Whether it must be returned or rejected on Prolific, which would otherwise pay it in full."""
-        if self.deadline is None:
-            return False
-        return not any(pay.state in (PayState.WAITING, PayState.NEEDS_DECISION) for pay in self.sessions)
+        return self.deadline is not None and not self.may_be_approved

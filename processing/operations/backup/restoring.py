@@ -18,10 +18,11 @@ from processing.operations import installation
 from processing.operations.backup import database, disk
 from processing.operations.backup.clips import ClipFile, any_in_use, files_of, live_file
 from processing.operations.backup.database import Damaged
-from processing.operations.backup.snapshots import Snapshot, listed, named
+from processing.operations.backup.snapshots import NAMED, Snapshot, named
 from processing.pay.restores import hold_pay
 from processing.storage import store
 from salitrace.errors import InputError
+from salitrace.support.names import listed
 from salitrace.support.reporting import Progress
 
 
@@ -119,7 +120,7 @@ def _refuse_occupied() -> None:
     ours = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
     if others := [name for name in installation.tables() if not name.startswith(ours)]:
         raise InputError(
-            f"The database has another program's tables, which a restore would drop: {listed(others)}."
+            f"The database has another program's tables, which a restore would drop: {listed(others, NAMED)}."
         )
 
 

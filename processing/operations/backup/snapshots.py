@@ -20,9 +20,11 @@ from processing.operations.backup.clips import ClipFile, files_of
 from processing.operations.backup.database import Damaged
 from salitrace.errors import InputError
 from salitrace.support.files import sha256
+from salitrace.support.names import listed
 from salitrace.support.reporting import counted
 
 MANIFEST = "snapshot.json"
+NAMED = 10  # in one message
 _NAME = re.compile(r"([0-9]+)-[0-9-]{10}T[0-9]{6}Z")
 
 
@@ -78,7 +80,7 @@ class Snapshot:
         studies = sorted(row["name"] for row in database.rows(self.file, "collector_study"))
         sessions = counted(len(database.rows(self.file, "collector_session")), "session")
         clips = counted(len(database.rows(self.file, "collector_clip")), "clip")
-        return f"{listed(studies)}, with {sessions} and {clips}"
+        return f"{listed(studies, NAMED)}, with {sessions} and {clips}"
 
     def delete(self) -> None:
         if self.undated:
@@ -88,13 +90,8 @@ class Snapshot:
             shutil.rmtree(self.place.rename(draft_of(self.folder)))
 
 
-def listed(names: list[str], most: int = 10) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
-
-
 def named(clips: list[ClipFile]) -> str:
-    return listed(sorted(clip.label for clip in clips))
+    return listed(sorted(clip.label for clip in clips), NAMED)
 
 
 def draft_of(folder: Path) -> Path:
@@ -127,4 +124,4 @@ def choices(path: Path, wanted: str | None) -> list[Snapshot]:
     for snapshot in found:
         if wanted in (str(snapshot), str(snapshot.number), f"{snapshot.number:04}"):
             return [snapshot]
-    raise InputError(f"{path} has no snapshot {wanted!r}. It has {listed([str(each) for each in found])}.")
+    raise InputError(f"{path} has no snapshot {wanted!r}. It has {listed(map(str, found), NAMED)}.")

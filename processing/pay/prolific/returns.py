@@ -13,7 +13,7 @@ from processing.pay.prolific import budget
 from processing.pay.prolific.client import NotTaken, Prolific, Refused
 from processing.pay.prolific.schedule import poll_soon
 from processing.pay.rules import pay_states
-from processing.pay.states import FINISHED, REVIEW_PERIOD, SCREENED_OUT, PayState, Submission
+from processing.pay.states import FINISHED, REVIEW_PERIOD, SCREENED_OUT, Submission
 from salitrace.errors import InputError
 
 LONGEST_REASON = 1000
@@ -61,24 +61,18 @@ def unwanted(study: Study, submissions: list[Submission]) -> list[Unwanted]:
     rows = study.prolific_submissions.filter(state=ProlificSubmission.State.HANDED_IN, erased=False)
     columns = ("pk", "submission_id", "participant_id", "started_at", "return_requested_at", "return_reason")
     # Work that came by a link without a submission's id can only be matched by its person.
-    unmatched = {one.person.crowd_id for one in submissions if not one.listed and _may_be_paid(one)}
+    unmatched = {one.person.crowd_id for one in submissions if not one.listed and one.may_be_approved}
     # Ids first, since few are unwanted and thousands of dates are slow to read.
     chosen = [
         pk
         for pk, submission, person in rows.values_list("pk", "submission_id", "participant_id")
-        if not (_may_be_paid(stored[submission]) if submission in stored else person in unmatched)
+        if not (stored[submission].may_be_approved if submission in stored else person in unmatched)
     ]
     details = rows.filter(pk__in=chosen).order_by("started_at", "pk").values_list(*columns)
     return [
         Unwanted(pk, submission, person, started_at, asked_at, bool(reason), stored.get(submission))
         for pk, submission, person, started_at, asked_at, reason in details
     ]
-
-
-def _may_be_paid(submission: Submission) -> bool:
-    if submission.approved or submission.approval_due:
-        return True
-    return any(pay.state in (PayState.WAITING, PayState.NEEDS_DECISION) for pay in submission.sessions)
 
 
 @transaction.atomic
