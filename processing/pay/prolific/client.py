@@ -88,8 +88,8 @@ class Prolific:
     def study(self, study_id: str) -> terms.RemoteStudy:
         return _read(self._send("GET", f"/api/v1/studies/{study_id}/"), terms.RemoteStudy)
 
-    def create(self, draft: terms.Draft) -> terms.RemoteStudy:
-        return _read(self._send("POST", "/api/v1/studies/", draft.body()), terms.RemoteStudy)
+    def create(self, draft: dict[str, Any]) -> terms.RemoteStudy:
+        return _read(self._send("POST", "/api/v1/studies/", draft), terms.RemoteStudy)
 
     def delete_draft(self, study_id: str) -> None:
         self._send("DELETE", f"/api/v1/studies/{study_id}/")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
-from math import ceil
+from math import ceil, sqrt
 from typing import Any
 
 from django.conf import settings
@@ -84,19 +84,29 @@ def create(study: Study, offer: Offer, **options: Any) -> Recruitment:
             raise
 
 
-def _draft(study: Study, offer: Offer, first_places: int, at_once: int, slots: int) -> terms.Draft:
-    return terms.Draft(
-        name=study.title,
-        internal_name=f"Salitrace: {study.name}",
-        link=study.link,
-        completion_code=study.completion_code,
-        screenout_code=study.screenout_code,
-        sound=study.sound,
-        places=first_places,
-        at_once=at_once,
-        screen_out_slots=slots,
-        **vars(offer),
-    )
+def _draft(study: Study, offer: Offer, first_places: int, at_once: int, slots: int) -> dict[str, Any]:
+    body = {
+        "name": study.title,
+        "internal_name": f"Salitrace: {study.name}",
+        "description": offer.description,
+        "external_study_url": f"{study.link}?{'&'.join(terms.LINK_PARAMETERS)}",
+        "prolific_id_option": "url_parameters",
+        "total_available_places": first_places,
+        "estimated_completion_time": offer.minutes,
+        # Prolific's least, and a quarter of an hour for slow downloads.
+        "maximum_allowed_time": ceil(2 + 2 * offer.minutes + 2 * sqrt(offer.minutes)) + 15,
+        "reward": terms.pence(offer.reward),
+        "completion_codes": [
+            terms.completion_code(study.completion_code),
+            terms.screen_out_code(study.screenout_code, offer.screen_out_reward, slots),
+        ],
+        "device_compatibility": ["desktop"],
+        "peripheral_requirements": ["audio"] if study.sound else [],
+        "submissions_config": {"max_concurrent_submissions": at_once},
+    }
+    # Not every workspace has these, so they are left out unless they are wanted.
+    optional = {"is_external_study_url_secure": offer.signed, "project": offer.project}
+    return body | {name: value for name, value in optional.items() if value}
 
 
 def link(study: Study, id_or_address: str, **options: Any) -> Recruitment:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from decimal import Decimal
-from math import ceil, sqrt
+from math import ceil
 from typing import Any
 
 from msgspec import Struct
@@ -109,53 +109,16 @@ class Quote(Struct):
     amount: float | None = None
 
 
-class Draft(Struct, kw_only=True):
-    name: str
-    internal_name: str
-    description: str
-    link: str
-    completion_code: str
-    screenout_code: str
-    places: int
-    at_once: int
-    minutes: int
-    reward: Decimal
-    screen_out_reward: Decimal | None
-    screen_out_slots: int
-    sound: bool
-    signed: bool
-    project: str
+def completion_code(code: str) -> dict[str, Any]:
+    return _code(code, "COMPLETED", "MANUALLY_REVIEW")
 
-    def body(self) -> dict[str, Any]:
-        body = {
-            "name": self.name,
-            "internal_name": self.internal_name,
-            "description": self.description,
-            "external_study_url": f"{self.link}?{'&'.join(LINK_PARAMETERS)}",
-            "prolific_id_option": "url_parameters",
-            "total_available_places": self.places,
-            "estimated_completion_time": self.minutes,
-            # Prolific's least, and a quarter of an hour for slow downloads.
-            "maximum_allowed_time": ceil(2 + 2 * self.minutes + 2 * sqrt(self.minutes)) + 15,
-            "reward": pence(self.reward),
-            "completion_codes": [
-                _code(self.completion_code, "COMPLETED", "MANUALLY_REVIEW"),
-                self._screen_out(),
-            ],
-            "device_compatibility": ["desktop"],
-            "peripheral_requirements": ["audio"] if self.sound else [],
-            "submissions_config": {"max_concurrent_submissions": self.at_once},
-        }
-        # Not every workspace has these, so they are left out unless they are wanted.
-        optional = {"is_external_study_url_secure": self.signed, "project": self.project}
-        return body | {name: value for name, value in optional.items() if value}
 
-    def _screen_out(self) -> dict[str, Any]:
-        if not self.screen_out_reward:
-            reason = "Your device or the checks at the start did not allow you to take part."
-            return _code(self.screenout_code, "INCOMPATIBLE_DEVICE", "REQUEST_RETURN", return_reason=reason)
-        pay = {"fixed_screen_out_reward": pence(self.screen_out_reward), "slots": self.screen_out_slots}
-        return _code(self.screenout_code, "FIXED_SCREENOUT", "FIXED_SCREEN_OUT_PAYMENT", **pay)
+def screen_out_code(code: str, reward: Decimal | None, slots: int) -> dict[str, Any]:
+    if not reward:
+        reason = "Your device or the checks at the start did not allow you to take part."
+        return _code(code, "INCOMPATIBLE_DEVICE", "REQUEST_RETURN", return_reason=reason)
+    pay = {"fixed_screen_out_reward": pence(reward), "slots": slots}
+    return _code(code, "FIXED_SCREENOUT", "FIXED_SCREEN_OUT_PAYMENT", **pay)
 
 
 def _code(code: str, kind: str, action: str, **details: Any) -> dict[str, Any]:
