@@ -9,7 +9,7 @@ from processing.pay.states import PayState, Submission
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
 TO_RETURN, ALL = "to_return", "all"
-LISTS = {state.value: state.label for state in PayState} | {TO_RETURN: "To return or reject", ALL: "All"}
+LISTS = dict(PayState.choices) | {TO_RETURN: "To return or reject", ALL: "All"}
 
 
 def with_counts(submissions: list[Submission]) -> list[tuple[str, str, int]]:

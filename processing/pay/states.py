@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from enum import StrEnum
 from typing import NamedTuple
+
+from django.db.models import TextChoices
 
 from collector.models import ProlificSubmission, Session
 from processing.models import Payout
@@ -22,27 +23,16 @@ def is_plain(normal_id: str) -> bool:
     return bool(_PLAIN_ID.fullmatch(normal_id))
 
 
-class PayState(StrEnum):
+class PayState(TextChoices):
     """The most pressing first."""
 
-    NEEDS_DECISION = "needs_decision"
-    DUE = "due"
-    WAITING = "waiting"
-    IN_FILE = "in_file"
-    NOT_TO_BE_PAID = "not_to_be_paid"
-
-    @property
-    def label(self) -> str:
-        return _LABELS[self]
+    NEEDS_DECISION = "needs_decision", "Needs a decision"
+    DUE = "due", "Due"
+    WAITING = "waiting", "Waiting"
+    IN_FILE = "in_file", "In a file or transfer"
+    NOT_TO_BE_PAID = "not_to_be_paid", "Not to be paid"
 
 
-_LABELS = {
-    PayState.NEEDS_DECISION: "Needs a decision",
-    PayState.DUE: "Due",
-    PayState.WAITING: "Waiting",
-    PayState.IN_FILE: "In a file or transfer",
-    PayState.NOT_TO_BE_PAID: "Not to be paid",
-}
 _URGENCY = {state: rank for rank, state in enumerate(PayState)}
 
 

@@ -11,16 +11,13 @@ from processing.quality import rows
 from salitrace.support.batches import batches
 
 
-def _state(own: Scores) -> str:
-    return Session.State.ABANDONED if own["abandoned"] else Session.State.FINISHED
-
-
 def store_verdicts(study: Study, scores: Mapping[int, Scores]) -> None:
     """Writes only those that have changed."""
     new = {}
     for pk, own in scores.items():
         judgement = judge(own, study.min_agreement, study.max_wrong_answers)
-        new[pk] = {"session_id": pk, "session_state": _state(own), "scores": own, **asdict(judgement)}
+        state = Session.State.ABANDONED if own["abandoned"] else Session.State.FINISHED
+        new[pk] = {"session_id": pk, "session_state": state, "scores": own, **asdict(judgement)}
     stored = Verdict.objects.filter(session__study=study)
     old = {verdict["session_id"]: verdict for verdict in stored.values()}
     rows.store(study, [Verdict(**verdict) for pk, verdict in new.items() if old.get(pk) != verdict])

@@ -50,15 +50,8 @@ def flaws(study: Study) -> defaultdict[int, dict[str, int]]:
 
 def _tallies(study: Study) -> dict[int, dict[str, Any]]:
     """For each session with views: how many it has, its pace and its answers."""
-    found = (
-        _judged_views(study)
-        .values("session_id")
-        .annotate(
-            views=Count("pk"),
-            copied_views=Count("copy_of"),
-            pace=Avg("movement"),
-        )
-    )
+    by_session = _judged_views(study).values("session_id")
+    found = by_session.annotate(views=Count("pk"), copied_views=Count("copy_of"), pace=Avg("movement"))
     tallied: dict[int, dict[str, Any]] = {row["session_id"]: dict(row) for row in found}
     for tally in tallied.values():
         del tally["session_id"]

@@ -1,7 +1,6 @@
 """The views that a table holds: one for each pair of participant and video."""
 
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,23 +24,13 @@ class TableView:
     trial: str = ""  # what a tracker's table calls this viewing
 
 
-class TableViews:
+class TableViews(list[TableView]):
     """A table's views, numbered from 0 in the order in which it first names them."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._views: list[TableView] = []
         self._numbers: dict[tuple[str, str], int] = {}  # by participant and clip
         self._spellings: dict[str, str] = {}
-
-    def __len__(self) -> int:
-        return len(self._views)
-
-    def __iter__(self) -> Iterator[TableView]:
-        return iter(self._views)
-
-    def __getitem__(self, number: int) -> TableView:
-        return self._views[number]
 
     def spelling(self, name: str) -> str:
         """The table's first spelling of a participant's name, among those that look the same."""
@@ -52,7 +41,7 @@ class TableViews:
         """Add some rows to their view, and return its number."""
         number = self._numbers.setdefault((part.participant, part.clip.name), len(self))
         if number == len(self):
-            self._views.append(part)
+            self.append(part)
         else:
             self[number].samples += part.samples
         view = self[number]

@@ -6,7 +6,7 @@ erasure sees either its job, and waits, or an upload that it can discard.
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -89,10 +89,8 @@ def discard(upload: TruthTable) -> None:
 def sweep_abandoned(now: datetime) -> None:
     old = TruthTable.objects.filter(first=None, confirmed=False, changed_at__lt=now - KEPT)
     for upload in old:
-        try:
+        with suppress(InputError):  # it was confirmed just now
             discard(upload)
-        except InputError:
-            continue  # it was confirmed just now
 
 
 def import_table(table_id: int) -> None:

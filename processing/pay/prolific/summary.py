@@ -23,11 +23,8 @@ class Outlook:
 
 def outlook(recruitment: Recruitment) -> Outlook:
     study = recruitment.link.study
-    spent, taken, needed = (
-        budget.spending(recruitment),
-        places.places_taken(study),
-        places.sessions_needed(study),
-    )
+    spent = budget.spending(recruitment)
+    taken, needed = places.places_taken(study), places.sessions_needed(study)
     to_buy = max(taken + needed - max(recruitment.places, recruitment.places_asked), 0)
     return Outlook(spent, taken, needed, spent.committed + to_buy * recruitment.place_cost)
 

@@ -93,7 +93,7 @@ def examine(
         costs=_costs(study, work.kept / work.views),
         studies=studies,
     )
-    result = replace(result, cautions=cautions.cautions(result, unscored))
+    result = replace(result, cautions=list(cautions.cautions(result, unscored)))
     return Findings(result, {one.clip.name: one.steps.still for one in main})
 
 

@@ -23,12 +23,8 @@ def twins(count: int) -> str:
     )
 
 
-def cautions(result: Result, unscored: int) -> list[str]:
+def cautions(result: Result, unscored: int) -> Iterator[str]:
     """`unscored` counts the clips with gaze for truth that could not be compared."""
-    return list(_cautions(result, unscored))
-
-
-def _cautions(result: Result, unscored: int) -> Iterator[str]:
     if result.left_out:
         yield twins(result.left_out)
     if unscored:

@@ -42,7 +42,8 @@ def result_of(validation: Validation) -> Result:
 
 
 def is_current(validation: Validation) -> bool:
-    return validation.input_hash == _input_hash(validation)
+    studies = [Study.objects.get(pk=validation.study_id), *validation.others.order_by("name")]
+    return validation.input_hash == _hash_of(studies, validation.viewers)
 
 
 def waiting(study: Study, *, subgroup: bool = False) -> Job | None:
@@ -151,11 +152,6 @@ def _delete(validations: QuerySet[Validation]) -> None:
     doomed = Validation.objects.filter(pk__in=list(validations.values_list("pk", flat=True)))
     _jobs(doomed).delete()
     doomed.delete()
-
-
-def _input_hash(validation: Validation) -> str:
-    studies = [Study.objects.get(pk=validation.study_id), *validation.others.order_by("name")]
-    return _hash_of(studies, validation.viewers)
 
 
 def _hash_of(studies: Sequence[Study], terms: Sequence[str]) -> str:
