@@ -31,10 +31,10 @@ def latest(study: Study, *, subgroup: bool = False) -> Validation | None:
     return _of(study, subgroup).filter(version=VERSION).order_by("pk").last()
 
 
-def latest_result(study: Study, *, even_stale: bool = False) -> Result | None:
+def latest_result(study: Study) -> Result | None:
     """The stored result, for whatever quotes it. None if there is none, or if it is out of date."""
     validation = latest(study)
-    return result_of(validation) if validation and (even_stale or is_current(validation)) else None
+    return result_of(validation) if validation and is_current(validation) else None
 
 
 def result_of(validation: Validation) -> Result:

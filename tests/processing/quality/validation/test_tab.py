@@ -67,7 +67,7 @@ def test_each_change_makes_the_report_out_of_date(admin_client):
         assert stored.latest_result(study)
         change()
         assert stored.latest_result(study) is None
-    assert stored.latest_result(study, even_stale=True)
+    assert stored.latest(study)
     assert "This report is out of date" in admin_client.get(url("validation", study)).text
 
 
