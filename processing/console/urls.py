@@ -73,6 +73,7 @@ _of_a_study = [
     path("pay/issue/", pay.issue, name="issue"),
     path("pay/submissions/", pay_lists.submissions, name="submissions"),
     path("pay/returned/", pay_lists.returned, name="returned"),
+    path("pay/restored/", pay.restored, name="restored"),
     path("pay/check/", pay_lists.check, name="check"),
     path("pay/<int:pk>", pay.download, name="payout"),
     path("pay/<int:pk>/void/", pay.void, name="void"),

@@ -34,7 +34,9 @@ class Command(PlainCommand):
                 result = restoring.restore(newest, progress)
         if not clips:
             self.stdout.write(f"Restored snapshot {newest}: {newest.contents()}.")
-            self.stdout.write("Whatever was paid after it is due again. Check the platform before you pay.")
+            self.stdout.write(
+                "Pay is held until you record, on each study's Pay tab, what was paid after it."
+            )
         self.stdout.write(f"Clips put back: {result.copied:,}.")
         if clips and result.copied:
             self.stdout.write(

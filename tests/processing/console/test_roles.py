@@ -69,6 +69,7 @@ LEAST_ROLE = {
     "issue": ("researcher", "researcher"),
     "submissions": ("researcher", None),
     "returned": (None, "researcher"),
+    "restored": ("researcher", "researcher"),
     "check": (None, "researcher"),
     "payout": ("researcher", None),
     "void": ("researcher", "researcher"),
