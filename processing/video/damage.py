@@ -40,7 +40,7 @@ def _frames(source: Source, first_decoded: float, end: float) -> Iterator[av.Vid
         later: list[av.Packet] = []
         for packet in demux(container):
             times = times_of(packet)
-            if packet.stream.index != source.video or not times or times.decoded < first_decoded:
+            if packet.stream_index != source.video or not times or times.decoded < first_decoded:
                 continue
             if times.decoded >= end:
                 break

@@ -45,7 +45,7 @@ class Scan:
         self.jumps |= self.clock is not None and not -1 < decoded - self.clock < _JUMP_SECONDS
         self.first_clock = decoded if self.clock is None else self.first_clock
         self.clock, self.start = decoded, min(self.start, shown)
-        if packet.is_keyframe and packet.stream.type == "video":
+        if packet.is_keyframe and isinstance(packet.stream, av.VideoStream):
             self.keyframes.append((shown, decoded))
         if not packet.is_discard:  # an edit list discards packets
             self.tail.append(times)
@@ -89,8 +89,8 @@ def read_contents(container: InputContainer, video: av.VideoStream) -> Contents:
     awaits_keyframe = streamed
     for packet in demux(container):
         if packet.size:
-            contents.scans[packet.stream.index].add(packet)
-        if packet.stream.index != video.index:
+            contents.scans[packet.stream_index].add(packet)
+        if packet.stream is not video:  # the empty last packets all have the index 0
             continue
         awaits_keyframe = awaits_keyframe and not packet.is_keyframe
         if contents.first is None and not awaits_keyframe:

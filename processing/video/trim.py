@@ -56,9 +56,9 @@ def _copy_from(clip: Path, out: Path, keyframe: int) -> None:
             if packet.pts is None or packet.dts is None:
                 continue
             shift = round(start / packet.time_base)
-            lead_in = _LEAD_IN / packet.time_base if packet.stream.type == "audio" else 0
+            lead_in = _LEAD_IN / packet.time_base if isinstance(packet.stream, av.AudioStream) else 0
             if packet.pts > shift - lead_in or packet.pts == shift:
                 packet.pts -= shift
                 packet.dts -= shift
-                packet.stream = copies[packet.stream.index]
+                packet.stream = copies[packet.stream_index]
                 target.mux(packet)

@@ -77,7 +77,7 @@ def _frame(clip: Clip, number: int) -> NDArray[np.uint8] | None:
     try:
         with local_file(clip.file) as path, av.open(path) as container:
             container.seek(number * av.time_base // FPS)  # to the keyframe before it
-            frame = next(one for one in container.decode(video=0) if one.time >= (number - 0.5) / FPS)
+            frame = next(one for one in container.decode(video=0) if round((one.time or 0) * FPS) >= number)
             size = round(clip.width * scale), round(clip.height * scale)
             return np.asarray(frame.reformat(*size, "gray", interpolation="AREA").to_ndarray(), np.uint8)
     except (OSError, av.FFmpegError, StopIteration):
