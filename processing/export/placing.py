@@ -1,6 +1,6 @@
 """Giving a study's clips their parts of the split, and telling what is wrong with it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,21 +30,29 @@ def place_clips(study: Study, clips: list[Clip], settings: dict[str, Any]) -> Pl
     """
     shares, seed = [float(share) for share in settings["split"]], settings["seed"]
     split, _ = Split.objects.select_for_update().get_or_create(study=study, scheme=_scheme(seed, shares))
-    # Withdrawn clips count too: they may have been handed out.
-    known = list(study.clips.filter(generated=False))
-    related = families({clip.name: list(_ties(clip)) for clip in known})
-    fixed = {clip.name: clip.fixed_part for clip in known if clip.fixed_part}
-    released = released_parts(study)
+    related, fixed, released = _families(study), _fixed_parts(study), released_parts(study)
     upright = {clip.name: clip.upright for clip in clips}
     split.parts = extend_split(split.parts | fixed | released, upright, shares, seed, related)
     split.save()
 
     parts = {name: split.parts[name] for name in upright}
-    found = [leak for leak in leaks(released | parts, related) if leak.keys() & parts.keys()]
-    warnings = [*map(_leak_warning, found), *_uneven_warning(parts, shares, related)]
-    if overruled := sorted(name for name in parts if fixed.get(name, parts[name]) != parts[name]):
-        warnings.append(f"These keep their released part, not that of the split column: {listed(overruled)}.")
+    found = _leaks_of(parts.keys(), released | parts, related)
+    warnings = [
+        *map(_leak_warning, found),
+        *_uneven_warning(parts, shares, related),
+        *_overruled_warning(parts, fixed),
+    ]
     return Placement(parts, found, warnings)
+
+
+def import_warnings(study: Study, names: Collection[str]) -> list[str]:
+    """What an export will say of these clips' parts, while the table can still be mended. It places none."""
+    fixed, released = _fixed_parts(study), released_parts(study)
+    in_dataset = set(study.clips.in_dataset().values_list("name", flat=True))
+    parts = {name: part for name, part in (stored_parts(study) | fixed).items() if name in in_dataset}
+    found = _leaks_of(names, parts | released, _families(study))
+    kept = {name: released[name] for name in names if name in released}
+    return [*map(_leak_warning, found), *_overruled_warning(kept, fixed)]
 
 
 def stored_parts(study: Study) -> dict[str, str]:
@@ -62,6 +70,15 @@ def released_parts(study: Study) -> dict[str, str]:
     return {name: part for split in splits for name, part in split.items()}
 
 
+def _fixed_parts(study: Study) -> dict[str, str]:
+    return dict(study.clips.filter(generated=False).exclude(fixed_part="").values_list("name", "fixed_part"))
+
+
+def _families(study: Study) -> list[list[str]]:
+    """Withdrawn clips count too: they may have been handed out."""
+    return families({clip.name: list(_ties(clip)) for clip in study.clips.filter(generated=False)})
+
+
 def _ties(clip: Clip) -> Iterator[tuple[str, str]]:
     shared = {
         "content": clip.source_sha256,
@@ -71,9 +88,20 @@ def _ties(clip: Clip) -> Iterator[tuple[str, str]]:
     return ((kind, value) for kind, value in shared.items() if value)
 
 
+def _leaks_of(
+    names: Collection[str], parts: dict[str, str], related: list[list[str]]
+) -> list[dict[str, str]]:
+    return [leak for leak in leaks(parts, related) if any(name in names for name in leak)]
+
+
 def _leak_warning(leak: dict[str, str]) -> str:
     clips = listed(f"{name} ({part})" for name, part in leak.items())
     return f"The split leaks. These share a source or a group, and lie in different parts: {clips}."
+
+
+def _overruled_warning(parts: dict[str, str], fixed: dict[str, str]) -> Iterator[str]:
+    if overruled := sorted(name for name, part in parts.items() if fixed.get(name, part) != part):
+        yield f"These keep their released part, not that of the split column: {listed(overruled)}."
 
 
 def _uneven_warning(parts: dict[str, str], shares: list[float], related: list[list[str]]) -> Iterator[str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from collector.models import Clip, Study
 from processing.core.lots import lot
+from processing.export.placing import import_warnings
 from processing.importing.videos.candidates import Candidate, Examiner, failure
 from processing.importing.videos.catalogue import Catalogue
 from processing.importing.videos.formats import clip_format
@@ -63,7 +64,9 @@ def import_videos(
         from processing.importing.videos.metadata import with_metadata
 
         files, batch.summary.notes = with_metadata(files, metadata)
-    return batch.import_sample(files, sample) if sample else batch.import_all(files)
+    summary = batch.import_sample(files, sample) if sample else batch.import_all(files)
+    summary.notes += import_warnings(study, {clip.name for clip in summary.clips})
+    return summary
 
 
 @dataclass

@@ -20,7 +20,8 @@ class Command(StudyCommand):
             "--metadata",
             type=Path,
             metavar="TABLE",
-            help="columns: video, and any of licence, author, source_url, start and length (in seconds)",
+            help="columns: video, and any of licence, author, source_url, group, split, "
+            "start and length (in seconds)",
         )
         roles = parser.add_mutually_exclusive_group()
         roles.add_argument("--verification", action="store_true", help="import them as verification clips")

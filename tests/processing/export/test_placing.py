@@ -1,4 +1,6 @@
-from processing.export.placing import place_clips
+from django.utils import timezone
+
+from processing.export.placing import import_warnings, place_clips
 from processing.models import Split
 from tests.support.factories import make_clip, make_study
 
@@ -49,3 +51,17 @@ def test_one_address_for_a_whole_pool_is_pointed_out(db):
         make_clip(study, source_url="https://archive.example/our-pool")
     [warning] = place(study).warnings
     assert "5 clips have one source, source address or group, so all are in train" in warning
+
+
+def test_an_import_is_told_what_the_export_will_say(db):
+    study = make_study(split=[100, 0, 0])
+    make_clip(study, "old", group="film")
+    place(study)
+    make_clip(study, "new", group="film", fixed_part="public_test")
+    make_clip(study, "out", fixed_part="public_test")
+    study.releases.create(version="1", frozen_at=timezone.now(), parts={"out": "train"})
+    leak, overruled = import_warnings(study, {"new", "out"})
+    assert "new (public_test), old (train)" in leak and "split column: out." in overruled
+    assert place(study).warnings == [leak, overruled]
+    study.clips.filter(name="old").update(withdrawn=True)
+    assert import_warnings(study, {"new"}) == []

@@ -38,6 +38,13 @@ def test_rows_cut_one_file_and_more_can_follow(study, video, load):
         assert numbers(path) == list(range(30, 36))
 
 
+def test_a_leak_of_the_split_column_is_named_until_it_is_mended(study, video, load):
+    video("film.mp4", "long")
+    table = "video,start,length,split\nfilm,0,0.2,train\nfilm,1,0.2,{}\n"
+    assert "different parts: film_0s (train), film_1s (private_test)." in load(table.format("private"))[0]
+    assert "leaks" not in load(table.format("train"))[0]
+
+
 @pytest.mark.parametrize(
     ("table", "message"),
     [
