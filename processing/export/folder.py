@@ -18,6 +18,8 @@ from processing.export import ledger
 from processing.export.artifacts import Artifact
 from processing.export.drafts import Drafts
 from processing.export.layout import MANIFEST
+from processing.export.places import is_release
+from salitrace.datasets.layouts import PRIVATE
 from salitrace.errors import InputError
 from salitrace.support.files import publish
 
@@ -168,6 +170,9 @@ def open_folder(
     """
     if root.exists() and not root.is_dir():
         raise InputError(f"{root} is a file. Give a folder for the dataset.")
+    if is_release(root) or is_release(root / PRIVATE):
+        raise InputError(f"{root} holds a release, which never changes. Export to another folder.")
+    is_first = not (root / ledger.OURS).exists()
     (root / ledger.OURS).mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(root / ledger.LOCK).acquire(blocking=False)
@@ -181,6 +186,15 @@ def open_folder(
             with suppress(OSError):  # the next export tidies too
                 folder.drafts.tidy()
                 folder.drafts.root.rmdir()
+                if is_first and not folder.placed:  # it was refused, and the folder may be anyone's
+                    _remove_ledger(root)
+
+
+def _remove_ledger(root: Path) -> None:
+    """The lock goes after the ledger, since another export can start once it has gone."""
+    (root / ledger.LEDGER).unlink()
+    (root / ledger.LOCK).unlink()
+    (root / ledger.OURS).rmdir()
 
 
 def remove_empty_folders(root: Path, path: str) -> None:

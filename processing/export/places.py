@@ -26,7 +26,7 @@ def refuse_unsafe_place(folder: Path) -> None:
         if _has_any(folder, marks):
             raise InputError(f"{folder} is {kind}, with the workers' ids. {_REMEDY}")
     for outer in folder.parents:
-        if (outer / "SHA256SUMS").is_file() and (outer / CROISSANT).is_file():
+        if is_release(outer):
             raise InputError(
                 f"{folder} is inside the release in {outer}, and would be published with it. {_REMEDY}"
             )
@@ -37,6 +37,11 @@ def refuse_unsafe_place(folder: Path) -> None:
         # A backup leaves alone what else lies in its folder, but not what is in these two.
         if place.name in ("media", "snapshots") and _has_any(place.parent, _MARKS["a backup"]):
             raise InputError(f"{folder} is a part of the backup in {place.parent}. {_REMEDY}")
+
+
+def is_release(folder: Path) -> bool:
+    """Or either half of a challenge."""
+    return (folder / "SHA256SUMS").is_file() and (folder / CROISSANT).is_file()
 
 
 def _has_any(folder: Path, patterns: tuple[str, ...]) -> bool:

@@ -24,6 +24,28 @@ def test_no_export_to_the_data_folder_or_a_backup(db, settings, tmp_path):
         assert not (out / ".salitrace").exists()
 
 
+@pytest.mark.parametrize(
+    ("out", "message"),
+    [
+        ("challenge", "holds a release"),
+        ("challenge/private", "holds a release"),
+        ("challenge/private/x", "inside the release"),
+        ("notes", "README.md is in the way"),
+        ("empty", "nothing to export"),
+    ],
+)
+def test_a_refused_export_leaves_nothing(db, tmp_path, out, message):
+    top = tmp_path / "lab"
+    for name in ("challenge/private/SHA256SUMS", "challenge/private/croissant.json", "notes/README.md"):
+        (top / name).parent.mkdir(parents=True, exist_ok=True)
+        (top / name).touch()
+    (top / "empty").mkdir()
+    before = set(top.rglob("*"))
+    with pytest.raises(InputError, match=message):
+        export_dataset(make_study(), top / out, jobs=1)
+    assert set(top.rglob("*")) == before
+
+
 def test_a_download_whose_files_are_gone_says_so_and_is_not_offered(study, admin_client):
     export = finished(study)
     page, download = url("export", study), url("download", study, export.pk, "Videos.zip")
