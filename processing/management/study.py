@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandParser
+from django.urls import reverse
 
 from collector.models import Study
 from processing.management.base import PlainCommand
@@ -18,6 +20,10 @@ def find_study(name: str | None, flag: str = "--study") -> Study:
         return studies[name]
     problem = "There are several studies" if name is None else f"There is no study named {name!r}"
     raise InputError(f"{problem}. Give {flag} with one of: {', '.join(studies)}.")
+
+
+def console_page(study: Study, name: str, site: str = "") -> str:
+    return (site or settings.SITE_URL) + reverse(f"console:{name}", args=[study.name])
 
 
 class DatabaseCommand(PlainCommand):

@@ -4,8 +4,11 @@ from pathlib import Path
 
 from collector.models import Clip, Study
 from processing.core.fixations import Track
+from processing.export.releases import asking, keeping
+from processing.export.releases.freezing import freeze_here
 from processing.importing.videos.builtin import add_builtin_clips, add_scenes
 from processing.importing.videos.importing import import_videos
+from processing.models import Release
 from processing.simulation import in_process
 from processing.simulation.assessor import Knowledge
 from processing.simulation.targets import knowledge
@@ -60,3 +63,14 @@ def supply(study: Study, videos: Path | None, jobs: int, progress: Progress) -> 
 def fill(study: Study, know: Knowledge, progress: Progress) -> None:
     people = in_process.assessors(study, seed=0, cheaters=0.15, dropouts=0.12, know=know)
     in_process.simulate(study, people, None, progress)
+
+
+def release(study: Study, jobs: int, progress: Progress) -> Release:
+    """The latest one that the site can hand out, or else a new one for a challenge."""
+    latest = study.releases.frozen().first()
+    if latest and not keeping.why_unavailable(latest):
+        return latest
+    credit = {"title": SETTINGS["title"], "authors": ["Salitrace"]}
+    new = asking.begin(study, asking.suggestions(study) | credit | {"challenge": True, "usable_only": True})
+    freeze_here(new, jobs, progress)
+    return new
