@@ -5,6 +5,7 @@ from typing import Any
 
 from collector import readiness
 from collector.models import Study
+from processing.console.study_form import GROUPS, THRESHOLDS
 from processing.management.study import StudyCommand
 from processing.operations.status import not_ready
 from processing.studies.opening import state_in_words
@@ -30,10 +31,23 @@ class Command(StudyCommand):
                 self.stdout.write(advice)
             return
         self.stdout.write(f"# Assessors' link: {study.link}")
-        for key, field in FIELDS.items():
-            value = json.dumps(getattr(study, key), default=float, ensure_ascii=False)
-            self.stdout.write(f"\n# {field.help_text}\n{key} = {value}")
-        names = sorted(other.name for other in study.keep_apart_from.all())
-        # An empty list is only shown: given to a copy, it would let this study's people in again.
-        line = f"{KEEP_APART} = {json.dumps(names)}" if names else f"# {KEEP_APART} = []"
-        self.stdout.write(f"\n# {Study.keep_apart_from.field.help_text}\n{line}")
+        self.stdout.write(_setting(study, "state"))
+        for title, _, keys in (*GROUPS, ("Thresholds of the filter", "", THRESHOLDS)):
+            self.stdout.write(f"\n\n### {title}")
+            for key in keys:
+                if key == KEEP_APART:
+                    self.stdout.write(_kept_apart(study))
+                elif key in FIELDS:
+                    self.stdout.write(_setting(study, key))
+
+
+def _setting(study: Study, key: str) -> str:
+    value = json.dumps(getattr(study, key), default=float, ensure_ascii=False)
+    return f"\n# {FIELDS[key].help_text}\n{key} = {value}"
+
+
+def _kept_apart(study: Study) -> str:
+    names = sorted(other.name for other in study.keep_apart_from.all())
+    # An empty list is only shown: given to a copy, it would let this study's people in again.
+    line = f"{KEEP_APART} = {json.dumps(names)}" if names else f"# {KEEP_APART} = []"
+    return f"\n# {Study.keep_apart_from.field.help_text}\n{line}"

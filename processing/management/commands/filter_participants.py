@@ -6,7 +6,7 @@ from django.core.management import CommandParser
 from collector.models import Study
 from processing.export.tracks import session_labels
 from processing.management.base import add_jobs
-from processing.management.study import StudyCommand
+from processing.management.study import StudyCommand, console_page
 from processing.pay.rules import by_session, pay_states
 from processing.quality.report import summary, write_report
 from processing.quality.verdicts import update_verdicts
@@ -24,6 +24,7 @@ class Command(StudyCommand):
         with self.progress("Judging") as progress:
             update_verdicts(study, force=force, jobs=jobs, progress=progress)
         self.stdout.write("\n".join(summary(study)))
+        self.stdout.write(f"Replay sessions, and keep or exclude them, at {console_page(study, 'review')}")
         if report:
             states = by_session(pay_states(study))
             pays = {pk: (pay.is_paid, pay.label) for pk, pay in states.items()}

@@ -1,14 +1,18 @@
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser, BooleanOptionalAction, RawDescriptionHelpFormatter
+from contextlib import suppress
 from dataclasses import asdict
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from typing import Any
+
+from django.core.management.base import DjangoHelpFormatter
 
 from collector.models import Study
 from processing.console.pages import cleaned
 from processing.console.prolific_forms import DraftForm, LinkForm, PayForm
 from processing.management.base import positive
-from processing.management.study import StudyCommand
+from processing.management.study import StudyCommand, console_page
 from processing.models import Recruitment, Transfer
+from processing.operations.status import not_ready
 from processing.pay.prolific import budget, linking, paying, polling, returns, summary, transfers
 from processing.pay.prolific.client import require_token
 from processing.pay.rules import pay_states
@@ -32,6 +36,12 @@ _ACTIONS = {
     "returns": ("ask for returns", "confirm"),
     "settle": ("cancel a transfer, or settle one that is in doubt", "transfer outcome"),
     "unlink": ("stop running the study from here", "confirm"),
+}
+_NEEDED = {
+    "create": ("budget",),
+    "link": ("id", "budget"),
+    "bonus": ("kind", "amount"),
+    "settle": ("transfer", "outcome"),
 }
 _FLAGS: dict[str, dict[str, Any]] = {
     "id": {"help": "the study's id or address on Prolific"},
@@ -58,12 +68,33 @@ def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def _actions_help() -> str:
+    lines = ["actions:"]
+    for name, (does, flags) in _ACTIONS.items():
+        lines.append(f"  {name:9}{does}")
+        if flags:
+            lines.append(" " * 13 + " ".join(map(_flag, flags.split())))
+    return "\n".join(lines)
+
+
+class _Formatter(DjangoHelpFormatter, RawDescriptionHelpFormatter):
+    """Keeps the lines of the list of actions."""
+
+
+def _is_same(typed: str, figure: str) -> bool:
+    """31.5 is 31.50. An id is no number."""
+    with suppress(InvalidOperation):
+        return Decimal(typed) == Decimal(figure)
+    return typed == figure
+
+
 class Command(StudyCommand):
     help = "Run a study through Prolific's API, as the console's Prolific page does."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        about = "; ".join(f"{name}: {does}" for name, (does, _) in _ACTIONS.items())
-        parser.add_argument("action", choices=_ACTIONS, metavar="ACTION", help=about)
+        parser.usage = "%(prog)s ACTION [--study NAME] [its options]"
+        parser.description, parser.formatter_class = f"{self.help}\n\n{_actions_help()}", _Formatter
+        parser.add_argument("action", choices=_ACTIONS, metavar="ACTION", help="one of the above")
         for name, details in _FLAGS.items():
             parser.add_argument(_flag(name), **details)
 
@@ -71,11 +102,14 @@ class Command(StudyCommand):
         given = {name: options[name] for name in _FLAGS if options[name] is not None}
         if stray := sorted(set(given) - set(_ACTIONS[action][1].split())):
             raise InputError(f"`prolific {action}` does not take {_flag(stray[0])}.")
+        if missing := [_flag(name) for name in _NEEDED.get(action, ()) if not given.get(name)]:
+            raise InputError(f"`prolific {action}` needs {' and '.join(missing)}.")
         require_token()
         getattr(self, f"_{action}")(study, **given)
 
     def _status(self, study: Study) -> None:
         self.stdout.write(summary.in_words(budget.required(study)))
+        self.stdout.write(f"In the console: {console_page(study, 'prolific')}")
 
     def _create(self, study: Study, **given: Any) -> None:
         asked = cleaned(DraftForm(asdict(linking.usual_offer(study)) | given))
@@ -84,11 +118,13 @@ class Command(StudyCommand):
         self._status(study)
 
     def _link(self, study: Study, **given: Any) -> None:
-        linking.link(study, **cleaned(LinkForm({"id_or_address": given.get("id"), **given})))
+        linking.link(study, **cleaned(LinkForm({"id_or_address": given["id"], **given})))
         self._poll(study)
 
     def _publish(self, study: Study, confirm: str = "") -> None:
         recruitment = linking.refreshed(study)
+        for line in not_ready(study):  # the refusal does not say which it is
+            self.stdout.write(line)
         linking.require_publishable(recruitment)
         cost = budget.spending(recruitment).committed
         self._status(study)
@@ -146,9 +182,7 @@ class Command(StudyCommand):
             returns.request(study, {one.pk: one.reason for one in askable})
             self._poll(study)
 
-    def _settle(self, study: Study, transfer: int = 0, outcome: str = "") -> None:
-        if not (transfer and outcome):
-            raise InputError("Give --transfer and --outcome.")
+    def _settle(self, study: Study, transfer: int, outcome: str) -> None:
         if outcome == "cancel":
             transfers.cancel(study, transfer, by=None)
         else:
@@ -164,6 +198,6 @@ class Command(StudyCommand):
     def _confirmed(self, given: str, figure: str, deed: str) -> bool:
         if not given:
             self.stdout.write(f"To {deed}, run this again with --confirm {figure}")
-        elif given != figure:
+        elif not _is_same(given, figure):
             raise InputError(f"Nothing was done: you confirmed {given}, and it is {figure} now.")
         return bool(given)

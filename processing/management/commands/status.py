@@ -1,7 +1,7 @@
 from typing import Any
 
 from collector.models import Study
-from processing.management.study import StudyCommand
+from processing.management.study import StudyCommand, console_page
 from processing.operations.status import status
 
 
@@ -10,3 +10,4 @@ class Command(StudyCommand):
 
     def run(self, study: Study, **options: Any) -> None:
         self.stdout.write(status(study))
+        self.stdout.write(f"\nReview and pay are in the console: {console_page(study, 'overview')}")

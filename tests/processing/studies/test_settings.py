@@ -1,8 +1,10 @@
+import tomllib
+
 import pytest
 from django.core.management import CommandError, call_command
 
 from collector.models import Study
-from processing.studies.settings import configure
+from processing.studies.settings import FIELDS, configure
 from salitrace.errors import InputError
 from tests.support.factories import make_clip
 
@@ -70,7 +72,9 @@ def test_printed_settings_make_the_same_study(create, capsys):
     first = create('title = "A \\"b\\" 😀"\nsplit = [80, 10, 10]\nask_rating = true')
     capsys.readouterr()
     call_command("configure_study")
-    second = create(capsys.readouterr().out, "t")
+    printed = capsys.readouterr().out
+    assert tomllib.loads(printed).keys() == FIELDS.keys()
+    second = create(printed, "t")
     assert (second.title, second.split, second.consent_text) == (first.title, first.split, first.consent_text)
     with pytest.raises(CommandError, match="several studies.*s, t"):
         call_command("configure_study", "--state", "paused")

@@ -108,7 +108,7 @@ def test_the_command_does_nothing_costly_until_its_figure_is_confirmed(run, stud
         ("set --budget=nan", "must be a decimal number"),
         ("set --step=0", "step: Ensure"),
         ("pause --budget=5", "does not take --budget"),
-        ("bonus --kind=reward", "Amount"),
+        ("bonus --kind=reward", "needs --amount"),
         ("settle --transfer=9 --outcome=paid", "no transfer 9"),
         ("link --id=x --budget=5", "linked to Prolific study"),
     ],
