@@ -1,7 +1,7 @@
 """Copying a frozen release from the site's storage to a folder."""
 
 import glob
-import hashlib
+import shutil
 from pathlib import Path, PurePosixPath
 
 from django.conf import settings
@@ -15,8 +15,6 @@ from processing.storage import bucket_errors
 from salitrace.errors import InputError
 from salitrace.support.files import drafting, sha256
 from salitrace.support.reporting import Progress
-
-_BLOCK = 1 << 20
 
 
 def require_room(out: Path, release: Release | None = None) -> None:
@@ -51,13 +49,10 @@ def copy_release(release: Release, out: Path, progress: Progress) -> None:
 
 @bucket_errors()
 def _copy(release: Release, path: str, target: Path) -> None:
-    digest = hashlib.sha256()
     with drafting(target) as draft:
         with default_storage.open(keeping.stored_name(release, path)) as source, draft.open("wb") as copy:
-            while block := source.read(_BLOCK):
-                digest.update(block)
-                copy.write(block)
-        if digest.hexdigest() != release.files[path]["sha256"]:
+            shutil.copyfileobj(source, copy)
+        if sha256(draft) != release.files[path]["sha256"]:
             raise InputError(
                 f"The site's copy of {path} is damaged. "
                 "Use the copy that you published, or release a new version."

@@ -1,6 +1,5 @@
 """Looking at a file before any work is spent on it. Nothing here touches the database."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +11,7 @@ from processing.video.format import ClipFormat, Unsuitable
 from processing.video.probe import probe
 from processing.video.transcode import Plan, plan
 from salitrace.errors import InputError
+from salitrace.support.files import sha256
 
 _REMEMBERED = 16  # files
 
@@ -51,17 +51,12 @@ class Candidate:
         return " ".join(remarks)
 
 
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 class Examiner:
     """Reads a file once, however many rows of the table cut it. Those come one after another."""
 
     def __init__(self, wanted: ClipFormat) -> None:
         self._wanted = wanted
-        self._probe, self._checksum = lru_cache(_REMEMBERED)(probe), lru_cache(_REMEMBERED)(checksum)
+        self._probe, self._checksum = lru_cache(_REMEMBERED)(probe), lru_cache(_REMEMBERED)(sha256)
 
     def __call__(self, file: SourceFile) -> Candidate | Outcome:
         source = None

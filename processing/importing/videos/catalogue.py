@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from django.db import transaction
@@ -12,20 +11,11 @@ from collector.locks import lock_study
 from collector.models import Clip, Study
 from collector.models.study import ENCODING
 from processing.export.names import file_key
-from processing.importing.videos.candidates import Candidate, checksum
+from processing.importing.videos.candidates import Candidate
 from processing.importing.videos.formats import clip_format, has_study_size
 from processing.importing.videos.names import name_key
 from processing.importing.videos.outcomes import Outcome, Status
 from processing.importing.videos.sources import Details
-from processing.storage import store
-
-
-def store_clip(path: Path) -> dict[str, Any]:
-    """Put the file in storage and return the Clip's fields for it. Do this before making the row."""
-    sha256 = checksum(path)
-    name = f"clips/{sha256}.mp4"
-    store(path, name)
-    return {"file": name, "sha256": sha256}
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from processing.importing.videos.catalogue import store_clip
+from processing.storage import store
+from salitrace.support.files import sha256
 
 
 @contextmanager
@@ -27,7 +28,11 @@ def threads_each(jobs: int, encodes: int) -> int:
 
 
 def encode_and_store(encode: Callable[[Path], object]) -> dict[str, Any]:
+    """Returns the Clip's fields for the stored file. Do this before making the row."""
     with tempfile.TemporaryDirectory(prefix="salitrace-") as folder:
         out = Path(folder) / "clip.mp4"
         encode(out)
-        return store_clip(out)
+        checksum = sha256(out)
+        name = f"clips/{checksum}.mp4"
+        store(out, name)
+    return {"file": name, "sha256": checksum}
