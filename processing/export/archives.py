@@ -10,13 +10,10 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from django.core.files.storage import default_storage
-
 from processing.export import stored, zipstream
 from processing.export.artifacts import Artifact
-from processing.export.layout import DOCUMENTS, FOLDERS, picture_name
+from processing.export.layout import DOCUMENTS, FOLDERS
 from processing.models import Export
-from processing.storage import bucket_errors
 from salitrace.errors import InputError
 
 NAMES = (*(f"{folder}.zip" for folder in FOLDERS), *DOCUMENTS)
@@ -55,21 +52,12 @@ def checked_stream(export: Export, name: str, start: int, end: int) -> Iterator[
 
 def _noting_damage(export: Export, name: str, start: int, end: int) -> Iterator[bytes]:
     try:
-        if not _stored_names(export) >= {artifact.stored for artifact in _artifacts_in(export, name)}:
+        if not stored.names(export.study_id) >= {artifact.stored for artifact in _artifacts_in(export, name)}:
             raise InputError(LOST)
         yield from stream(export, name, start, end)
     except InputError:
         Export.objects.filter(pk=export.pk).update(damaged=True)
         raise
-
-
-@bucket_errors()
-def _stored_names(export: Export) -> set[str]:
-    folder = stored.prefix(export.study_id)
-    try:
-        return {f"{folder}/{name}" for name in default_storage.listdir(folder)[1]}
-    except FileNotFoundError:
-        return set()
 
 
 def stream(export: Export, name: str, start: int = 0, end: int | None = None) -> Iterator[bytes]:
@@ -107,7 +95,7 @@ def _stretches(name: str, artifacts: list[Artifact]) -> list[_Stretch]:
     count = offset = 0
     for artifact in artifacts:
         files = artifact.pictures or 1
-        names = files * len(_name(artifact, 0))  # an artifact's files have names of one length
+        names = files * len(artifact.file_path(0).encode())  # an artifact's files have names of one length
         contents.append(
             _Stretch(files * zipstream.HEADER_BYTES + names + artifact.size, partial(_files, artifact))
         )
@@ -119,13 +107,9 @@ def _stretches(name: str, artifacts: list[Artifact]) -> list[_Stretch]:
     return [*contents, *directory, _Stretch(len(ending), lambda: [ending])]
 
 
-def _name(artifact: Artifact, number: int) -> bytes:
-    return (f"{artifact.path}/{picture_name(number)}" if artifact.pictures else artifact.path).encode()
-
-
 def _members(artifact: Artifact) -> Iterator[zipstream.Member]:
     for number, (size, crc) in enumerate(stored.sizes_and_crcs(artifact)):
-        yield zipstream.Member(_name(artifact, number), size, crc)
+        yield zipstream.Member(artifact.file_path(number).encode(), size, crc)
 
 
 def _document(artifact: Artifact) -> Iterator[bytes]:

@@ -25,7 +25,11 @@ class Artifact:
 
     def files(self, at: Path) -> list[Path]:
         """Its files, if the artifact lies at `at`."""
-        return _files(at, self.pictures)
+        return [at / picture_name(frame) for frame in range(self.pictures)] or [at]
+
+    def file_path(self, number: int) -> str:
+        """Of one of its files, in the dataset."""
+        return f"{self.path}/{picture_name(number)}" if self.pictures else self.path
 
     def matches(self, at: Path) -> bool:
         try:
@@ -68,10 +72,6 @@ def drafted_pictures(path: str, key: str, draft: Path, pictures: Iterable[bytes]
         digest.update(content)
         size, count = size + len(content), count + 1
     return Artifact(path, key, digest.hexdigest(), size, count, draft=draft)
-
-
-def _files(at: Path, pictures: int) -> list[Path]:
-    return [at / picture_name(frame) for frame in range(pictures)] or [at]
 
 
 def _checksum(files: Iterable[Path]) -> tuple[str, int]:

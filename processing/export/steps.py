@@ -76,8 +76,7 @@ def _chosen(row: ExportedClip) -> ChosenClip:
 
 def _render(row: ExportedClip) -> Entry:
     study = row.export.study
-    earlier = ExportedClip.objects.filter(export__study=study, name=row.name)
-    find = stored.finder(earlier.values_list("artifacts", flat=True))
+    find = stored.finder(ExportedClip.objects.filter(export__study=study, name=row.name))
     with tempfile.TemporaryDirectory() as drafts:
         task = Task(load_recipe(study, _chosen(row), row.export.settings or {}), find, Path(drafts))
         [(_, entry)] = parallel_map(render_clip, [task], jobs=1)
@@ -100,7 +99,7 @@ def _finalize(export: Export) -> None:
         Entry(row.name, row.part, row.info, [Artifact(**artifact) for artifact in row.artifacts or []])
         for row in rows
     ]
-    find = stored.finder(study.exports.values_list("artifacts", flat=True))
+    find = stored.finder(study.exports.all())
     with tempfile.TemporaryDirectory() as drafts:
         made, summary = finalize_dataset(study, planned, entries, find, Path(drafts))
         artifacts = [_store(export, artifact) for artifact in made]

@@ -19,11 +19,12 @@ from typing import IO
 from zipfile import BadZipFile, ZipFile
 
 from django.core.files.storage import default_storage
+from django.db.models import QuerySet
 
 from processing.export.artifacts import Artifact, Finder, key_of
 from processing.export.layout import MANIFEST, picture_name
-from processing.models import Export
-from processing.storage import store
+from processing.models import Export, ExportedClip
+from processing.storage import bucket_errors, store
 from salitrace.errors import InputError
 
 ROOT = "exports"
@@ -36,6 +37,15 @@ Blocks = Iterator[bytes]  # of one file
 
 def prefix(study_id: int) -> str:
     return f"{ROOT}/{study_id}"
+
+
+@bucket_errors()
+def names(study_id: int) -> set[str]:
+    """Of the objects that are there now."""
+    try:
+        return {f"{prefix(study_id)}/{name}" for name in default_storage.listdir(prefix(study_id))[1]}
+    except FileNotFoundError:
+        return set()
 
 
 def put(export: Export, artifact: Artifact) -> Artifact:
@@ -55,10 +65,15 @@ def put(export: Export, artifact: Artifact) -> Artifact:
     return replace(artifact, stored=name, members=members, draft=None)
 
 
-def finder(earlier: Iterable[list[dict] | None]) -> Finder:
-    """Looks among lists of artifacts as the database holds them."""
+def recorded_in(*tables: QuerySet[Export] | QuerySet[ExportedClip]) -> Iterator[Artifact]:
+    for rows in tables:
+        for artifacts in rows.values_list("artifacts", flat=True):
+            yield from (Artifact(**artifact) for artifact in artifacts or [])
+
+
+def finder(earlier: QuerySet[Export] | QuerySet[ExportedClip]) -> Finder:
     known = defaultdict(list)
-    for artifact in (Artifact(**artifact) for artifacts in earlier for artifact in artifacts or []):
+    for artifact in recorded_in(earlier):
         known[artifact.path, artifact.key].append(artifact)
     return lambda path, key: next(filter(is_there, known[path, key]), None)
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from django.core.files.storage import default_storage
 
 from collector.models import Study
+from processing.export import stored
 from processing.export.releases import keeping
-from processing.export.stored import ROOT, prefix
 from processing.models import Export, ExportedClip
 from processing.models.export import UNDER_WAY
 from processing.storage import abort_uploads, bucket_errors, unfinished_uploads
@@ -19,20 +19,12 @@ _DELETIONS_AT_ONCE = 10  # boto3's number of connections. A bucket takes a reque
 def sweep(study_id: int) -> None:
     keeping.sweep_releases(study_id)
     # In this order, so that an object is either too new to be listed, under way, or already entered.
-    try:
-        names = [f"{prefix(study_id)}/{name}" for name in default_storage.listdir(prefix(study_id))[1]]
-    except FileNotFoundError:
-        return
-    uploads = unfinished_uploads(f"{prefix(study_id)}/")
+    names = stored.names(study_id)
+    uploads = unfinished_uploads(f"{stored.prefix(study_id)}/")
     exports = Export.objects.filter(study=study_id)
     under_way = {str(pk) for pk in exports.filter(UNDER_WAY).values_list("pk", flat=True)}
-    lists = (exports, ExportedClip.objects.filter(export__in=exports))
-    needed = {
-        artifact["stored"]
-        for rows in lists
-        for artifacts in rows.values_list("artifacts", flat=True)
-        for artifact in artifacts or []
-    }
+    clips = ExportedClip.objects.filter(export__in=exports)
+    needed = {artifact.stored for artifact in stored.recorded_in(exports, clips)}
 
     def is_unwanted(name: str) -> bool:
         export_id = name.rpartition("/")[2].lstrip(".").partition("-")[0]  # a file's draft starts with a dot
@@ -45,7 +37,7 @@ def sweep(study_id: int) -> None:
 
 def sweep_deleted_studies() -> None:
     """A study's jobs go with it, so none is left to delete what another stored at the last moment."""
-    for root in (ROOT, keeping.ROOT):
+    for root in (stored.ROOT, keeping.ROOT):
         with suppress(FileNotFoundError):
             folders = {int(name) for name in default_storage.listdir(root)[0] if name.isdecimal()}
             for study_id in folders - set(Study.objects.filter(pk__in=folders).values_list("pk", flat=True)):

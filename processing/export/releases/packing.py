@@ -5,11 +5,9 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Self
 
 from processing.export import zipstream
 from processing.export.artifacts import Artifact
-from processing.export.layout import picture_name
 from processing.export.releases.reuse import contents
 from salitrace.errors import InputError
 
@@ -21,9 +19,6 @@ class Zips(ExitStack):
         super().__init__()
         self._folder = folder
         self._open: dict[str, _Zip] = {}
-
-    def __enter__(self) -> Self:
-        return self
 
     def add(self, path: str, blocks: Iterable[bytes]) -> None:
         top = path.partition("/")[0]
@@ -40,8 +35,7 @@ class Zips(ExitStack):
                 yield block
 
         for number, blocks in enumerate(contents(artifact)):
-            path = f"{artifact.path}/{picture_name(number)}" if artifact.pictures else artifact.path
-            self.add(path, digested(blocks))
+            self.add(artifact.file_path(number), digested(blocks))
         if digest.hexdigest() != artifact.sha256:
             raise InputError(f"An export changed {artifact.path} while it was being packed. Release again.")
 

@@ -31,7 +31,8 @@ class Exported:
 
     def __init__(self, study: Study) -> None:
         self._by_path: dict[str, list[Artifact]] = defaultdict(list)
-        for artifact in (*_in_folders(study), *_in_storage(study)):
+        in_storage = stored.recorded_in(study.exports.all(), ExportedClip.objects.filter(export__study=study))
+        for artifact in (*_in_folders(study), *in_storage):
             self._by_path[artifact.path].append(artifact)
 
     def candidates(self, paths: Iterable[str]) -> Candidates:
@@ -47,12 +48,6 @@ def _in_folders(study: Study) -> Iterator[Artifact]:
         with suppress(OSError, InputError):  # it was moved or damaged, so its clips are made again
             _, artifacts = ledger.read(folder)
             yield from (replace(artifact, draft=folder / path) for path, artifact in artifacts.items())
-
-
-def _in_storage(study: Study) -> Iterator[Artifact]:
-    for rows in (study.exports.all(), ExportedClip.objects.filter(export__study=study)):
-        for artifacts in rows.values_list("artifacts", flat=True):
-            yield from (Artifact(**artifact) for artifact in artifacts or [])
 
 
 def contents(artifact: Artifact) -> Iterator[stored.Blocks]:
