@@ -31,10 +31,7 @@ class DatabaseCommand(PlainCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         installation.migrate()
-        self.run(**self.arguments(options))
-
-    def arguments(self, options: dict[str, Any]) -> dict[str, Any]:
-        return options
+        self.run(**options)
 
     def run(self, *args: Any, **options: Any) -> None:
         raise NotImplementedError
@@ -45,12 +42,10 @@ class StudyCommand(DatabaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         installation.require_studies()
-        super().handle(*args, **options)
+        installation.migrate()
+        self.run(find_study(options.pop("study")), **options)
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
         parser.add_argument("--study", metavar="NAME", help="may be left out while there is one study")
         return parser
-
-    def arguments(self, options: dict[str, Any]) -> dict[str, Any]:
-        return options | {"study": find_study(options["study"])}

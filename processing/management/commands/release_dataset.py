@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from collector.models import Study
+from processing.console.pages import cleaned
 from processing.export.releases import asking, keeping
 from processing.export.releases.copying import copy_release, require_room
 from processing.export.releases.freezing import freeze_here
@@ -57,12 +58,7 @@ class Command(StudyCommand):
     def run(self, study: Study, *, number: str, out: Path, jobs: int, **options: Any) -> None:
         options |= {"version": number, "authors": "\n".join(options["author"] or [])}
         given = {name: options[name] for name in asking.ReleaseForm.base_fields if options[name]}
-        form = asking.ReleaseForm(asking.suggestions(study) | given | {"version": number})
-        if not form.is_valid():
-            raise InputError(
-                " ".join(f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items())
-            )
-        fields = form.cleaned_data
+        fields = cleaned(asking.ReleaseForm(asking.suggestions(study) | given | {"version": number}))
         if release := asking.frozen_as(study, fields["version"]):
             _require_same(release, {name: fields[name] for name in given if name != "version"})
             keeping.require_available(release)
