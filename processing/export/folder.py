@@ -18,7 +18,7 @@ from processing.export import ledger
 from processing.export.artifacts import Artifact
 from processing.export.drafts import Drafts
 from processing.export.layout import MANIFEST
-from processing.export.places import is_release
+from processing.export.unsafe_folders import is_release
 from salitrace.datasets.layouts import PRIVATE
 from salitrace.errors import InputError
 from salitrace.support.files import publish

@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 from django.conf import settings
 from django.core.files.storage import default_storage
 
-from processing.export.places import refuse_unsafe_place
 from processing.export.releases import keeping
 from processing.export.releases.documents import CHECKSUMS
+from processing.export.unsafe_folders import refuse_unsafe_folder
 from processing.models import Release
 from processing.storage import bucket_errors
 from salitrace.errors import InputError
@@ -19,7 +19,7 @@ from salitrace.support.reporting import Progress
 
 def require_room(out: Path, release: Release | None = None) -> None:
     """The folder is for publishing, so it may hold only this release, and hidden files such as git's."""
-    refuse_unsafe_place(out)
+    refuse_unsafe_folder(out)
     if out.resolve().is_relative_to(settings.DATA):
         raise InputError(
             f"{out} is inside the data folder, where the site keeps its own copy. Give a folder elsewhere."

@@ -17,7 +17,7 @@ _MARKS = {
 _REMEDY = "Give the dataset a folder of its own."
 
 
-def refuse_unsafe_place(folder: Path) -> None:
+def refuse_unsafe_folder(folder: Path) -> None:
     folder = folder.resolve()
     if settings.DATA.is_relative_to(folder):
         relation = "is" if folder == settings.DATA else "holds"
@@ -31,12 +31,12 @@ def refuse_unsafe_place(folder: Path) -> None:
                 f"{folder} is inside the release in {outer}, and would be published with it. {_REMEDY}"
             )
     managed = {path.resolve() for path in (Path(settings.MEDIA_ROOT), scratch.root(), upgrade_snapshots())}
-    for place in (folder, *folder.parents):
-        if place in managed:
-            raise InputError(f"The site manages the files in {place}. {_REMEDY}")
+    for outer in (folder, *folder.parents):
+        if outer in managed:
+            raise InputError(f"The site manages the files in {outer}. {_REMEDY}")
         # A backup leaves alone what else lies in its folder, but not what is in these two.
-        if place.name in ("media", "snapshots") and _has_any(place.parent, _MARKS["a backup"]):
-            raise InputError(f"{folder} is a part of the backup in {place.parent}. {_REMEDY}")
+        if outer.name in ("media", "snapshots") and _has_any(outer.parent, _MARKS["a backup"]):
+            raise InputError(f"{folder} is a part of the backup in {outer.parent}. {_REMEDY}")
 
 
 def is_release(folder: Path) -> bool:
