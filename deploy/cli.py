@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from importlib.metadata import version
 
 from django.conf import settings
 from django.core.management import execute_from_command_line, load_command_class
@@ -38,6 +39,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal's encoding lacks
     if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
         print(USAGE)
+    elif sys.argv[1:] in (["version"], ["--version"]):  # Django would give its own
+        print(version("salitrace"))
     elif _is_standalone(*sys.argv[1:]):
         settings.configure(USE_I18N=False)
         load_command_class("processing", sys.argv[1]).run_from_argv(sys.argv)

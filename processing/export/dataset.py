@@ -11,11 +11,11 @@ from processing.export import background, erased, held, layout, ledger, stored
 from processing.export.artifacts import Artifact, Entry
 from processing.export.finalize import finalize_dataset
 from processing.export.folder import Folder, open_folder
-from processing.export.places import refuse_unsafe_place
 from processing.export.plan import Plan, load_recipe, make_plan
 from processing.export.render import Task, render_clip
 from processing.export.summary import Summary
 from processing.export.truth import load_truth_recipe, make_truth_plan
+from processing.export.unsafe_folders import refuse_unsafe_folder
 from processing.quality.subgroups import checked_terms
 from salitrace.errors import InputError
 from salitrace.support.parallel import parallel_map
@@ -94,7 +94,7 @@ def export_through_queue(
 @contextmanager
 def _updating(study: Study, out: Path, truth: bool = False, terms: Sequence[str] = ()) -> Iterator[Folder]:
     """What the block adds to the folder becomes its dataset. If it fails, only erased people's data goes."""
-    refuse_unsafe_place(out)
+    refuse_unsafe_folder(out)
     owner = ledger.subgroup_owner(study, terms) if terms else ledger.owner_of(study, truth)
     others: dict[str | None, str] = {
         ledger.owner_of(study): "the crowd's dataset of this study",

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from collector.models import Attribute, Study
-from collector.questions import band_of
+from processing.quality.subgroups import group_of
 from salitrace.support.text_tables import markdown_table, markdown_text
 
 SMALLEST_GROUP = 5
@@ -19,8 +19,7 @@ def viewer_totals(study: Study, people: Collection[int]) -> list[Totals]:
     counts = defaultdict[str, Counter[str]](Counter)
     for person, name, value in Attribute.objects.of(study).values_list("participant", "name", "value"):
         if person in people:
-            # By the year, most of a study's ages would be hidden.
-            counts[name][band_of(int(value)) if name == "age" and value.isdecimal() else value] += 1
+            counts[name][group_of(name, value)] += 1
     totals = []
     for name, groups in sorted(counts.items()):
         groups[NOT_KNOWN] += len(people) - groups.total()

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from django.db.models import QuerySet
 
 from collector.models import Attribute, Session, Study
+from collector.questions import band_of
 from salitrace.errors import InputError
 from salitrace.support.names import listed, shortened
 
@@ -19,7 +20,10 @@ def matching_sessions(study: Study, checked: Sequence[str]) -> QuerySet[Session]
     """Of those who have, for each name, one of its values. Stored terms may have come to match nobody."""
     sessions = study.sessions.without_previews()
     for name, values in _by_name(checked).items():
-        having = Attribute.objects.of(study).filter(name=name, value__in=values)
+        meant = [
+            value for value in _values(study, name) if value in values or group_of(name, value) in values
+        ]
+        having = Attribute.objects.of(study).filter(name=name, value__in=meant)
         sessions = sessions.filter(participant__in=having.values("participant"))
     return sessions
 
@@ -37,6 +41,15 @@ def in_words(terms: Sequence[str]) -> str:
     return " and ".join(f"{name} = {' or '.join(values)}" for name, values in _by_name(terms).items())
 
 
+def group_of(name: str, value: str) -> str:
+    """What the dataset card counts a value under. By the year, most of a study's ages would be hidden."""
+    return band_of(int(value)) if name == "age" and value.isdecimal() else value
+
+
+def _values(study: Study, name: str) -> set[str]:
+    return set(Attribute.objects.of(study).filter(name=name).values_list("value", flat=True).distinct())
+
+
 def _by_name(terms: Sequence[str]) -> dict[str, list[str]]:
     wanted = defaultdict(list)
     for term in terms:
@@ -47,8 +60,7 @@ def _by_name(terms: Sequence[str]) -> dict[str, list[str]]:
 
 def _checked(study: Study, term: str) -> list[str]:
     typed_name, equals, typed_value = term.partition("=")
-    attributes = Attribute.objects.of(study)
-    names = sorted(attributes.values_list("name", flat=True).distinct())
+    names = sorted(Attribute.objects.of(study).values_list("name", flat=True).distinct())
     if not names:
         raise InputError(
             f"Study {study} knows no attribute of its viewers. "
@@ -60,7 +72,9 @@ def _checked(study: Study, term: str) -> list[str]:
             f"There is no attribute {shortened(typed_name)!r}" if equals else "Choose viewers by NAME=VALUE"
         )
         raise InputError(f"{problem}. The names are: {listed(names)}.")
-    values = sorted(attributes.filter(name=name).values_list("value", flat=True).distinct())
+    stored = _values(study, name)
+    groups = {group_of(name, value) for value in stored}
+    values = sorted(groups) + sorted(stored - groups)
     if meant := [value for value in values if _folded(value) == _folded(typed_value)]:
         return [f"{name}={value}" for value in meant]
     raise InputError(f"No viewer's {name} is {shortened(typed_value)!r}. Its values are: {listed(values)}.")

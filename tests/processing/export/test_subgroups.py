@@ -10,6 +10,7 @@ from processing.export.held import default_folder, subgroup_folder
 from processing.export.plan import make_plan
 from processing.export.viewer_totals import safe_groups, viewer_totals
 from processing.jobs import queue
+from processing.quality.subgroups import subgroup_sessions
 from processing.studies.erasure import erase
 from salitrace.errors import InputError
 from tests.processing.console.conftest import said, staff, url
@@ -106,3 +107,15 @@ def test_crossing_two_named_groups_can_single_someone_out(study):
     assert any("card hides" in warning for warning in plan.facts["warnings"])
     plan = make_plan(study, usable_only=False, viewers=["hand=left"])
     assert not any("card hides" in warning for warning in plan.facts["warnings"])
+
+
+def test_the_card_s_age_bands_choose_ages_that_were_imported_as_years(study):
+    for number, person in enumerate(study.participants.order_by("pk")):
+        person.attributes.filter(name="age").update(value=str(18 + number))
+    for terms, people in ((["age=Under 25"], 7), (["age=25-34"], 5), (["age=25-34", "age=18"], 6)):
+        assert subgroup_sessions(study, terms).count() == people
+    plan = make_plan(study, usable_only=False, viewers=["age=25-34"])
+    assert plan.facts["methods"]["viewers"] == 5
+    assert not any("card hides" in warning for warning in plan.facts["warnings"])
+    with pytest.raises(InputError, match="Its values are: 25-34, under 25, 18, "):
+        subgroup_sessions(study, ["age=35-44"])
