@@ -59,7 +59,7 @@ def _make_clip(root: Path, frames: int, width: int, height: int, number: int) ->
     planes = np.full((height * 3 // 2, width), 128, np.uint8)
     with av.open(str(prediction), "w") as container:
         stream = container.add_stream("libx264", FPS, {"preset": "veryfast", "crf": "18"})
-        stream.width, stream.height = width, height
+        stream.codec_context.width, stream.codec_context.height = width, height
         for points in crowd:
             broad.paint(broad.grid(points[::7]), planes[:height], 16, 235)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
@@ -69,7 +69,7 @@ def _make_clip(root: Path, frames: int, width: int, height: int, number: int) ->
 
 def _decoded(path: Path) -> Iterator[av.VideoFrame]:
     with av.open(str(path)) as container:
-        container.streams.video[0].thread_count = 1  # every core has a video of its own
+        container.streams.video[0].codec_context.thread_count = 1  # every core has a video of its own
         yield from container.decode(video=0)
 
 

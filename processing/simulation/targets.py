@@ -29,7 +29,7 @@ def strongest_motion(path: Path) -> Track:
 
     with av.open(str(path)) as container:
         stream = container.streams.video[0]
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         stream.codec_context.options = {"skip_loop_filter": "all"}
         small = [
             frame.reformat(*_GRID, "gray", interpolation="AREA").to_ndarray().astype(np.float32)

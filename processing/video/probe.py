@@ -1,5 +1,6 @@
 """What a source file holds. Its packets are the authority: headers are often missing or wrong."""
 
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -111,10 +112,15 @@ def _footage(container: InputContainer) -> av.VideoStream:
     tracks = [stream for stream in tracks if stream.codec_context]
     if not tracks:
         raise InputError("Its video is in a codec that ffmpeg cannot decode.")
-    video = max(tracks, key=lambda s: (s.frames != 1, _is_default(s), s.width * s.height))
-    if video.width * video.height > MAX_PIXELS:
-        raise InputError(f"At {video.width}×{video.height} it is over the limit of 8192×8192 pixels.")
+    video = max(tracks, key=lambda track: (track.frames != 1, _is_default(track), math.prod(_size(track))))
+    width, height = _size(video)
+    if width * height > MAX_PIXELS:
+        raise InputError(f"At {width}×{height} it is over the limit of 8192×8192 pixels.")
     return video
+
+
+def _size(video: av.VideoStream) -> Size:
+    return video.codec_context.width, video.codec_context.height
 
 
 def _soundtrack(container: InputContainer) -> int | None:
@@ -122,7 +128,8 @@ def _soundtrack(container: InputContainer) -> int | None:
     tracks = [stream for stream in container.streams.audio if stream.codec_context]
     if container.streams.audio and not tracks:
         raise InputError("Its sound is in a codec that ffmpeg cannot decode.")
-    tracks = [stream for stream in tracks if stream.channels]  # a transport stream may list an empty one
+    # A transport stream may list an empty one.
+    tracks = [stream for stream in tracks if stream.codec_context.channels]
     return max(tracks, key=_is_default).index if tracks else None
 
 

@@ -62,6 +62,10 @@ def read_timeline(
         # It stores no times, so ffmpeg dates each frame by the packet that pushed it out of the decoder.
         lag = _decoder_delay(scan, start)
         end = (last.decoded if scan.last_is_torn else scan.clock) + last.duration + lag
+    elif "mp4" in kind and video.duration:
+        # An edit list can end partway through the last frame.
+        stated_end = float(((video.start_time or 0) + video.duration) * video.time_base)
+        end = stated_end if last.shown < stated_end < end else end
     spans = {index: (each.start, each.end) for index, each in contents.scans.items()}
     keyframes, indexed = sorted(scan.keyframes), kind not in STREAMED
     return Timeline(start, end, last.shown, keyframes, indexed, spans, lag, shortfall), first

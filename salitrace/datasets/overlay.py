@@ -71,7 +71,8 @@ def overlay_video(
         with open_video(clip.files.video) as source:
             rate = source.streams.video[0].average_rate or Fraction(FPS)
             stream = mp4.add_stream("libx264", rate, _X264)
-            stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+            codec = stream.codec_context
+            codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p"
             _copy_sound(source, mp4)
         for number, picture in enumerate(pictures):
             frame = av.VideoFrame.from_ndarray(picture, "rgb24").reformat(

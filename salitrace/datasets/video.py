@@ -42,7 +42,7 @@ class Video:
             stream = container.streams.video[0]
             if "mp4" in container.format.name and stream.frames:
                 frames = sum(not entry.is_discard for entry in stream.index_entries)
-                return Extent(frames, stream.height, stream.width)
+                return Extent(frames, stream.codec_context.height, stream.codec_context.width)
         return measure(self.file)
 
     def decode(self, window: range) -> Frames:
@@ -94,7 +94,7 @@ class Video:
     def _from_start(self, window: range) -> Frames:
         if window:
             with open_video(self.file) as container:
-                container.streams.video[0].thread_count = 1
+                container.streams.video[0].codec_context.thread_count = 1
                 yield from islice(container.decode(video=0), window.start, window.stop, window.step)
 
 

@@ -15,7 +15,7 @@ def read_maps(file: File, threads: int = 1) -> Generator[Map, None, None]:
     """The brightness of every frame, in order."""
     with open_video(file) as container:
         stream = container.streams.video[0]
-        stream.thread_type, stream.thread_count = "AUTO", threads
+        stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", threads
         for number, frame in enumerate(container.decode(stream)):
             check_frame(file, number, frame)
             yield luma(frame)

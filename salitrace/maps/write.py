@@ -68,8 +68,8 @@ def _mp4(file: BinaryIO) -> Iterator[av.container.OutputContainer]:
 def _encode(file: BinaryIO, width: int, height: int, painters: Iterable[Painter], settings: str) -> None:
     with _mp4(file) as mp4:
         stream = mp4.add_stream("libx264", FPS, {"preset": "ultrafast", "x264-params": f"{_X264}:{settings}"})
-        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p10le"
         codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p10le"
         codec.color_range, codec.thread_type, codec.thread_count = _LIMITED_RANGE, "FRAME", _THREADS
         for frame in _frames(width, height, painters):
             mp4.mux(stream.encode(frame))

@@ -28,7 +28,7 @@ def measure(file: File) -> Extent:
     with open_video(file) as container:
         stream = container.streams.video[0]
         frames = sum(packet.size > 0 and not packet.is_discard for packet in container.demux(stream))
-        return Extent(frames, stream.height, stream.width)
+        return Extent(frames, stream.codec_context.height, stream.codec_context.width)
 
 
 @contextmanager
@@ -47,7 +47,7 @@ def open_video(file: File, *, header_only: bool = False) -> Iterator[InputContai
             video = container.streams.video
             if not video or video[0].codec_context is None:
                 raise InputError(f"{file} has no picture that can be decoded")
-            _check_size(file, video[0].width, video[0].height)
+            _check_size(file, video[0].codec_context.width, video[0].codec_context.height)
             yield container
     except av.FFmpegError as error:
         raise InputError(f"{file} cannot be read as a video ({error.strerror})") from error

@@ -38,7 +38,8 @@ def write_video(path, frames, layout="yuv420p10le", codec="libx264", color_range
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, 30, {"qp": "0", "preset": "ultrafast"} if "264" in codec else {})
-        stream.width, stream.height, stream.pix_fmt = WIDTH, HEIGHT, layout
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = WIDTH, HEIGHT, layout
         stream.codec_context.color_range = color_range
         for levels in frames:
             frame = av.VideoFrame(WIDTH, HEIGHT, layout)

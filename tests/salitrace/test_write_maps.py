@@ -45,7 +45,8 @@ def test_ffmpeg_reads_every_frame_at_full_contrast(tmp_path, still, count):
         write_maps(path, 160, 90, [painter] * count, sigma=9)
     with av.open(path) as container:
         stream = container.streams.video[0]
-        assert (stream.codec.name, stream.pix_fmt, stream.color_range) == ("h264", "yuv420p10le", 1)
+        codec = stream.codec_context
+        assert (codec.name, codec.pix_fmt, codec.color_range) == ("h264", "yuv420p10le", 1)
         assert (stream.average_rate, stream.frames, stream.duration * stream.time_base * 30) == (
             30,
             count,

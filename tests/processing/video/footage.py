@@ -119,9 +119,10 @@ def loudness(path):
 def assert_is_clip(path, size, frames):
     with av.open(str(path)) as container:
         video, audio = container.streams
-        assert (video.codec_context.name, video.format.name, video.average_rate) == ("h264", "yuv420p", 30)
-        assert (audio.codec_context.name, audio.rate, audio.channels) == ("aac", RATE, 2)
-        assert (video.width, video.height, video.sample_aspect_ratio) == (*size, 1)
+        picture, sound = video.codec_context, audio.codec_context
+        assert (picture.name, picture.format.name, video.average_rate) == ("h264", "yuv420p", 30)
+        assert (sound.name, sound.rate, sound.channels) == ("aac", RATE, 2)
+        assert (picture.width, picture.height, video.sample_aspect_ratio) == (*size, 1)
         assert video.start_time == audio.start_time == 0
         assert abs(audio.duration / RATE - frames / 30) < 0.002
         assert set(container.metadata) <= {"major_brand", "minor_version", "compatible_brands"}

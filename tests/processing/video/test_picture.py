@@ -1,3 +1,4 @@
+import av
 import numpy as np
 import pytest
 
@@ -87,7 +88,10 @@ def test_fields_are_separated_in_their_order(tmp_path, order):
     clip, _ = convert(source)
 
     def orange_in_two_rows(path):
-        return (pictures(path)[:, 20:22, :80, 0] > 120).sum(axis=-1)
+        # By luma, since converters differ in which rows of an interlaced picture share their colour.
+        with av.open(str(path)) as container:
+            luma = np.array([frame.to_ndarray() for frame in container.decode(video=0)])
+        return (luma[:, 20:22, :80] < 115).sum(axis=-1)
 
     assert_is_clip(clip, (160, 88), 6)
     assert np.ptp(orange_in_two_rows(source), axis=1).min() >= 2
