@@ -45,7 +45,7 @@ function trackSelection(form) {
 
 /** @param {HTMLButtonElement} button */
 async function copy(button) {
-  const field = one(document, `#${button.dataset.copy}`, HTMLInputElement);
+  const field = one(document, `[id="${button.dataset.copy}"]`, HTMLInputElement);
   field.select();
   try {
     await navigator.clipboard.writeText(field.value);
@@ -69,9 +69,10 @@ function beforeSending(event) {
 addEventListener("keydown", pressShortcut);
 addEventListener("submit", beforeSending);
 all(document, "[data-selection]:has(.dock)", HTMLFormElement).forEach(trackSelection);
-for (const button of all(document, "[data-copy]", HTMLButtonElement)) {
-  button.addEventListener("click", () => copy(button));
-}
+// On the window, since a live region brings new buttons each time it is replaced.
+addEventListener("click", ({ target }) => {
+  if (target instanceof HTMLButtonElement && target.dataset.copy) copy(target);
+});
 for (const select of all(document, "[data-submit-on-change] select", HTMLSelectElement)) {
   select.addEventListener("change", () => select.form?.requestSubmit());
 }

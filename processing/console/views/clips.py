@@ -21,11 +21,15 @@ from processing.importing.videos import thumbnails
 from processing.studies.clips import change_clips, check_again, set_licence
 from processing.studies.coverage import reserved
 
+# Filters for faults, which would crowd the row of a study that has none.
+_ONLY_IF_ANY = ("unlicensed", "faulty")
+
 
 class Gallery(Listing):
     FILTERS = {
         "main": ("Dataset", Q(role=Clip.Role.MAIN, withdrawn=False)),
         "short": ("Short of views", Q(role=Clip.Role.MAIN, withdrawn=False, need__gt=0)),
+        "unlicensed": ("No licence", Q(role=Clip.Role.MAIN, withdrawn=False, licence="")),
         "verification": ("Verification", Q(role=Clip.Role.VERIFICATION, withdrawn=False)),
         "practice": ("Practice", Q(role=Clip.Role.PRACTICE, withdrawn=False)),
         "faulty": ("Out of use", Q(withdrawn=False) & ~Q(fault="")),
@@ -47,7 +51,13 @@ def gallery(request: HttpRequest, study: Study) -> HttpResponse:
     page = paged(request, listing.rows().select_related("stats").annotate(has_truth=truth), 36)
     taken = reserved(study)
     cards = [(clip, clip.held - taken[clip.pk]) for clip in page]
-    return show(request, study, "clips", page=page, cards=cards, **listing.context())
+    context = listing.context()
+    context["filters"] = [
+        (key, label, count)
+        for key, label, count in context["filters"]
+        if count or key == context["shown"] or key not in _ONLY_IF_ANY
+    ]
+    return show(request, study, "clips", page=page, cards=cards, **context)
 
 
 @allow(post="collector.change_clip")

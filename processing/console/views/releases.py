@@ -9,12 +9,15 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from collector import media
-from collector.models import Study
+from collector.models import Reference, Study
 from processing.console.access import allow
 from processing.console.pages import attach, go, show
 from processing.export.releases import asking, keeping
 from processing.models import Release
 from processing.operations.troubles import troubles
+from processing.quality.validation import stored
+from processing.studies.coverage import coverage
+from salitrace.datasets.layouts import PRIVATE, PUBLIC
 from salitrace.errors import InputError
 
 
@@ -37,11 +40,18 @@ def releases(request: HttpRequest, study: Study) -> HttpResponse:
         "unfinished": unfinished,
         "job": unfinished and asking.job_of(unfinished),
         "frozen": [
-            (release, keeping.why_unavailable(release), _by_folder(release))
+            (release, keeping.why_unavailable(release), _by_folder(release), _commands(study, release))
             for release in study.releases.frozen().defer("parts", "people")
         ],
+        "unlicensed": study.clips.in_dataset().filter(licence="").count(),
+        "short": sum(missing > 0 for missing in coverage(study).missing),
+        "unvalidated": _has_gaze(study) and not stored.latest_result(study),
     }
     return show(request, study, "releases", "export", **context)
+
+
+def _has_gaze(study: Study) -> bool:
+    return Reference.objects.filter(clip__in=study.clips.in_dataset(), generated=False).exists()
 
 
 def _as_typed(release: Release) -> dict[str, Any]:
@@ -57,6 +67,20 @@ def _by_folder(release: Release) -> list[tuple[str, list[tuple[str, str, int]]]]
         folder, _, name = path.partition("/") if release.challenge else ("", "", path)
         folders[folder].append((path, name, release.files[path]["size"]))
     return sorted(folders.items(), reverse=True)
+
+
+def _commands(study: Study, release: Release) -> dict[str, str]:
+    """What to type to fetch the release, and to score its sample submission. Names need no quoting."""
+    folder = f"release-{study.name}-{release.version}"
+    sample = f"{PUBLIC}/SampleSubmission.zip" if release.challenge else "SampleSubmission.zip"
+    truth = f"{folder}/{PRIVATE}" if release.challenge else folder
+    commands = {
+        "folder": folder,
+        "fetch": f"salitrace release_dataset {release.version} --study={study.name} --out {folder}",
+    }
+    if sample in release.files:  # which it is not without test clips
+        commands["score"] = f"salitrace evaluate {folder}/{sample} --dataset {truth}"
+    return commands
 
 
 @allow(get="processing.view_export")
