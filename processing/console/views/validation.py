@@ -7,11 +7,12 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 
-from collector.models import Clip, Reference, Study
+from collector.models import Clip, Reference, Study, View
 from processing.console.access import allow
 from processing.console.attributes import SEE_ATTRIBUTES, posted_viewers, tallies
 from processing.console.pages import attach, cleaned, go, show
 from processing.operations.troubles import troubles
+from processing.quality import rows
 from processing.quality.validation import report, stored, wording
 from processing.studies.tuning import apply_suggestion
 from salitrace.errors import InputError
@@ -49,6 +50,10 @@ def subgroup_validation(request: HttpRequest, study: Study) -> HttpResponse:
     return _page(request, study, subgroup=True)
 
 
+def _has_views(study: Study) -> bool:
+    return View.objects.filter(session__in=rows.ended(study)).exists()
+
+
 def _page(request: HttpRequest, study: Study, *, subgroup: bool) -> HttpResponse:
     latest, job = stored.latest(study, subgroup=subgroup), stored.waiting(study, subgroup=subgroup)
     plan_form = PlanForm(request.GET)
@@ -58,7 +63,7 @@ def _page(request: HttpRequest, study: Study, *, subgroup: bool) -> HttpResponse
         "attributes": tallies(request, study),
         "job": job,
         "troubles": troubles(study) if job else [],
-        "candidates": OthersForm(study).studies,
+        "candidates": [(other, _has_views(other)) for other in OthersForm(study).studies],
         "has_eyes": Reference.objects.filter(clip__study=study, generated=False).exists(),
     }
     if latest:

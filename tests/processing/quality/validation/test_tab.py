@@ -127,3 +127,14 @@ def test_a_comparison_tells_each_studys_conditions_and_who_was_left_out(admin_cl
     assert "compared studies hold 1 observer of the truth" in shown
     Study.objects.filter(pk=other.study.pk).update(aperture=0.2)
     assert stored.latest_result(pilot.study) is None
+
+
+def test_the_studies_to_compare_with_show_their_conditions(admin_client):
+    study = Pilot("a").study
+    other = Pilot("a", viewers=0, observers=0, blur=0.04, sound=False, instructions="Find <b>dogs</b>.")
+    shown = admin_client.get(url("validation", study)).text
+    assert "blur 0.02, aperture 0.1, sound and no task" in shown
+    assert "blur 0.04, aperture 0.1, no sound and the task “Find &lt;b&gt;dogs&lt;/b&gt;.”" in shown
+    assert f'value="{other.study.pk}" disabled' in shown
+    other.add_viewer()
+    assert f'value="{other.study.pk}">' in admin_client.get(url("validation", study)).text
