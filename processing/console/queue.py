@@ -15,6 +15,8 @@ from processing.console.trail import with_decided
 from processing.core.quality.reasons import CURRENT_REASONS
 from processing.models import Decision
 from processing.models.quality import Status, latest_decision
+from processing.pay.rules import by_session, pay_states
+from processing.pay.states import PayState
 from processing.quality.outcomes import real_sessions
 
 _DECIDED = Q(use_decision__answer__isnull=False) | Q(pay_decision__answer__isnull=False)
@@ -44,13 +46,19 @@ class Queue(Listing):
         method="with_reason", choices=list(CURRENT_REASONS.items()), empty_label="Any reason"
     )
     browser = CharFilter(max_length=40)
+    pay = ChoiceFilter(
+        method="with_pay_state",
+        choices=[(PayState.NEEDS_DECISION.value, "Pay needs a decision")],
+        empty_label="Any pay",
+    )
 
     def __init__(self, study: Study, query: QueryDict) -> None:
         sessions = real_sessions(study).annotate(pay_decision=latest_decision(Decision.Question.PAY))
         super().__init__(query, sessions)
+        self.study = study
 
     def default_filter(self, asked: dict[str, str]) -> str:
-        return "all" if asked["q"] else "review"
+        return "all" if asked["q"] or asked["pay"] else "review"
 
     def search(self, sessions: QuerySet, name: str, text: str) -> QuerySet:
         exact = Q(code__iexact=text) | Q(submission_id__iexact=text) | Q(participant__pseudonym__iexact=text)
@@ -60,6 +68,10 @@ class Queue(Listing):
     def with_reason(self, sessions: QuerySet, name: str, code: str) -> QuerySet:
         # SQLite cannot look inside a JSON list, but both databases can search its text.
         return sessions.filter(judgement__codes__icontains=f'"{code}"')
+
+    def with_pay_state(self, sessions: QuerySet, name: str, state: str) -> QuerySet:
+        pay = by_session(pay_states(self.study))
+        return sessions.filter(pk__in=[pk for pk in pay if pay[pk].state == state])
 
 
 def neighbours(queue: Queue, pk: int, followers: dict[int, int]) -> dict[str, int | None]:

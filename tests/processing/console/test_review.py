@@ -194,3 +194,16 @@ def test_a_decision_on_the_page_of_an_erased_session_is_refused_on_the_queue(adm
     page = admin_client.post(url("decide", study), data, headers={"Referer": here}, follow=True)
     assert page.redirect_chain == [(url("review", study), 302)]
     assert "may have been erased" in said(page)
+
+
+def test_the_queue_lists_those_whose_pay_needs_a_decision_until_it_is_made(admin_client, study, clips):
+    def undecided():
+        rows = admin_client.get(url("review", study), {"pay": "needs_decision"}).context["rows"]
+        return [row["session"] for row in rows]
+
+    judged(study, "ann", clips=clips)
+    idle = judged(study, "bob", clips=clips, status="excluded", payable=False)
+    press(admin_client, study, "exclude", idle)
+    assert undecided() == [idle]
+    press(admin_client, study, "withhold", idle, why="Never moved.")
+    assert undecided() == []
