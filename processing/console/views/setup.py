@@ -49,6 +49,7 @@ def setup(request: HttpRequest, study: Study) -> HttpResponse:
         request,
         study,
         "setup",
+        clips=study.clips.in_dataset().count(),
         checklist=items,
         blocked=blockers(items),
         link=link,
