@@ -97,8 +97,8 @@ def checklist(study: Study) -> list[Item]:
         Item(
             "A licence for each clip",
             clips["main"] > 0 and not clips["unlicensed"],
-            "The dataset card credits authors as their licences ask.",
-            clips="main",
+            "A release needs them, and the dataset card credits authors as their licences ask.",
+            clips="unlicensed",
         ),
         Item(
             "Your lab and a contact",

@@ -137,7 +137,10 @@ def _next_total(recruitment: Recruitment, submissions: list[Submission]) -> int:
     if out_of_budget:
         waiting = "The budget allows no more places."
     elif wanted <= bought <= taken:
-        waiting = "Every place is taken. More are bought once sessions are excluded or a return is overdue."
+        waiting = (
+            "Every place is taken. More are bought once an excluded session is to be paid, "
+            "or its return is overdue."
+        )
     recruitment.note(waiting=waiting, out_of_budget=out_of_budget)
     return min(wanted, affordable)
 

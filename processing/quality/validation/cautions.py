@@ -74,7 +74,7 @@ def _of_the_main(result: Result, main: Comparison) -> Iterator[str]:
     if main.role == Clip.Role.VERIFICATION:
         yield "The filter used this truth, which flatters it. Truth on main clips is a fairer test."
     if result.simulated and main.truth == TruthKind.EYES:
-        yield "The crowd is simulated, and `simulate` makes its viewers follow the truth. That flatters them."
+        yield "The crowd is simulated, and its viewers are made to follow the truth. That flatters them."
     if len(main.clips) < LEAST_CLIPS:
         yield (
             f"Only {counted(len(main.clips), 'clip')} could be compared. That is too few to rely on, and "
