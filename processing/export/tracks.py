@@ -15,7 +15,7 @@ from processing.tables.track_table import DECIMALS, HEADER
 from salitrace.errors import InputError
 from salitrace.support.batches import batches
 from salitrace.support.parallel import ordered_map
-from salitrace.support.reporting import Progress
+from salitrace.support.reporting import Progress, no_progress
 from salitrace.support.write import csv_lines, replacing
 
 _BATCH = 40
@@ -63,7 +63,7 @@ def export_tracks(
     counted_only: bool = False,
     viewers: Sequence[str] = (),
     jobs: int = 1,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = no_progress,
 ) -> Summary:
     labels = session_labels(study, viewers)
     clips = {clip.pk: clip for clip in study.clips.all()}
@@ -82,7 +82,7 @@ def export_tracks(
 
 
 def export_truth_tracks(
-    study: Study, out: Path, *, jobs: int = 1, progress: Progress = lambda done, total: None
+    study: Study, out: Path, *, jobs: int = 1, progress: Progress = no_progress
 ) -> Summary:
     """The study's eye tracking, in the same form as its sessions' tracks."""
     labels = observer_labels(study)

@@ -20,7 +20,7 @@ from salitrace.errors import InputError
 from salitrace.maps.resize import Size
 from salitrace.support.files import drafting, publish
 from salitrace.support.parallel import parallel_map
-from salitrace.support.reporting import Progress
+from salitrace.support.reporting import Progress, no_progress
 
 LONG_SIDE = 640  # DHF1K's
 _OURS = ".salitrace-frames"
@@ -44,7 +44,7 @@ def export_frames(
     long_side: int = LONG_SIDE,
     jpeg: bool = False,
     jobs: int = 1,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = no_progress,
 ) -> int:
     """Write `out/<part>/<name>/` with `images/`, `maps/` and `fixation/`. Returns the number of clips.
 

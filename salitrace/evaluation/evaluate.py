@@ -25,7 +25,7 @@ from salitrace.evaluation.result import (
 from salitrace.evaluation.spreading import MAX_THREADS, spread
 from salitrace.evaluation.submission import method_name, open_submission, refuse
 from salitrace.evaluation.video import Task, score_video
-from salitrace.support.reporting import Progress
+from salitrace.support.reporting import Progress, no_progress
 
 
 class _Checksums(NamedTuple):
@@ -40,7 +40,7 @@ def evaluate(
     *,
     jobs: int = 1,
     cache_folder: str | PathLike[str] | None = None,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = no_progress,
 ) -> Result:
     """Score every clip of a subset, and return what `salitrace evaluate --json` writes.
 

@@ -29,7 +29,7 @@ from processing.storage import store
 from salitrace.errors import InputError
 from salitrace.support.files import sha256
 from salitrace.support.parallel import ordered_map
-from salitrace.support.reporting import Progress
+from salitrace.support.reporting import Progress, no_progress
 
 
 class Interrupted(InputError):
@@ -59,7 +59,7 @@ def freeze_release(release_id: int) -> None:
         return
     try:
         with tempfile.TemporaryDirectory() as drafts:
-            _freeze(release, Path(drafts), jobs=1, progress=lambda done, total: None)
+            _freeze(release, Path(drafts), jobs=1, progress=no_progress)
     except InputError as error:
         unfinished.filter(key=key).update(error=str(error))
     finally:

@@ -21,7 +21,7 @@ from processing.video.synthetic import Scene, render
 from processing.video.synthetic.figures import BADGES
 from processing.video.synthetic.worlds import WORLDS
 from salitrace.support.parallel import cores
-from salitrace.support.reporting import Progress
+from salitrace.support.reporting import Progress, no_progress
 
 Order = tuple[str, str, Scene]  # a clip's name, its role and what it shows
 
@@ -31,9 +31,7 @@ MOST_NAMED = 300  # of another study's clips in one import
 _NAME = re.compile(r"salitrace_verification_(?P<number>[0-9]{2,4})(?:_(?P<seed>[0-9a-f]{1,12}))?")
 
 
-def add_builtin_clips(
-    study: Study, *, jobs: int | None = None, progress: Progress | None = None
-) -> list[Clip]:
+def add_builtin_clips(study: Study, *, jobs: int | None = None) -> list[Clip]:
     """Top the study up to a practice clip and a full pool of verification clips. Returns the new ones.
 
     Those that were made under other settings are replaced, since they would stand out among the rest.
@@ -51,7 +49,7 @@ def add_builtin_clips(
         for role, number in wanted.items()
         for order in islice(_series(study, role, taken), max(number - have[role], 0))
     ]
-    made = _make(study, orders, jobs or cores(), progress)
+    made = _make(study, orders, jobs or cores())
     with transaction.atomic():
         lock_study(study.pk)
         # Only now, so that an open study never lacks clips. A withdrawn clip's views would judge nobody.
@@ -77,13 +75,13 @@ def add_named_clips(study: Study, names: Iterable[str]) -> list[Clip]:
     taken = {name_key(name) for name in study.clips.values_list("name", flat=True)}
     found = (_NAME.fullmatch(name) for name in sorted({name_key(name) for name in names} - taken))
     orders = [_named_order(study, match) for match in islice(filter(None, found), MOST_NAMED)]
-    made = _make(study, orders, cores(), None)
+    made = _make(study, orders, cores())
     study.clips.filter(pk__in=[clip.pk for clip in made]).update(superseded=True)
     return made
 
 
 def add_scenes(
-    study: Study, scenes: Sequence[Scene], *, jobs: int | None = None, progress: Progress | None = None
+    study: Study, scenes: Sequence[Scene], *, jobs: int | None = None, progress: Progress = no_progress
 ) -> list[Clip]:
     """A main clip for each scene, in their order. Those that the study has are not made again."""
     have = set(study.clips.values_list("name", flat=True))
@@ -117,15 +115,14 @@ def _scene(study: Study, role: str, seed: int) -> Scene:
     return Scene(seed, seconds, figures=1)
 
 
-def _make(study: Study, orders: list[Order], jobs: int, progress: Progress | None) -> list[Clip]:
+def _make(study: Study, orders: list[Order], jobs: int, progress: Progress = no_progress) -> list[Clip]:
     draw = partial(render, clip_format=clip_format(study), threads=threads_each(jobs, len(orders)))
     made = []
     with thread_pool(jobs) as pool:
         files = pool.map(encode_and_store, [partial(draw, scene) for _, _, scene in orders])
         for done, (order, stored) in enumerate(zip(orders, files, strict=True), 1):
             made.append(_add(study, order, stored))
-            if progress:
-                progress(done, len(orders))
+            progress(done, len(orders))
     return [clip for clip in made if clip]
 
 

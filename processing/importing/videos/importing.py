@@ -22,7 +22,7 @@ from processing.importing.videos.sources import SourceFile, find_files
 from processing.importing.videos.workers import encode_and_store, thread_pool, threads_each
 from processing.video.transcode import transcode
 from salitrace.errors import InputError
-from salitrace.support.reporting import Progress
+from salitrace.support.reporting import Progress, no_progress
 
 Converted = Iterator[tuple[Candidate, Outcome]]
 Converter = Callable[[Study, str, list[Candidate], int], Converted]  # the study, role, files and jobs
@@ -54,7 +54,7 @@ def import_videos(
     metadata: Path | None = None,
     sample: int | None = None,
     jobs: int = 1,
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
     convert: Converter = convert_here,
 ) -> Summary:
     batch, files = Batch(study, role, jobs, progress, convert), find_files(paths)
@@ -74,7 +74,7 @@ class Batch:
     study: Study
     role: str
     jobs: int
-    progress: Progress | None = None
+    progress: Progress = no_progress
     convert: Converter = convert_here
     summary: Summary = field(default_factory=Summary)
     _present: dict[str, Outcome] = field(default_factory=dict)  # by the file's label
@@ -133,6 +133,5 @@ class Batch:
             self.summary.outcomes.append(outcome)
             if not outcome.clip:
                 lost.append(candidate)
-            if self.progress:
-                self.progress(done, len(new))
+            self.progress(done, len(new))
         return lost

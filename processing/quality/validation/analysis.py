@@ -21,7 +21,7 @@ from processing.quality.validation.result import VERSION, Comparison, Costs, Res
 from salitrace.constants import FPS
 from salitrace.errors import InputError
 from salitrace.support.parallel import ordered_map
-from salitrace.support.reporting import Progress
+from salitrace.support.reporting import Progress, no_progress
 
 MOST_CLIPS = 200  # a seeded sample of this many gives the reliability. All clips with truth are compared
 Item = TypeVar("Item")
@@ -47,7 +47,7 @@ def examine(
     *,
     others: Sequence[Study] = (),
     jobs: int = 1,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = no_progress,
 ) -> Findings:
     """`validate`, with the maps that a report shows, and a comparison with `others`."""
     groups = loading.clips_by_truth(study)

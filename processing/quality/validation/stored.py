@@ -22,7 +22,7 @@ from processing.models import Decision, Job, Judged, Validation
 from processing.quality import rows, subgroups
 from processing.quality.validation.result import VERSION, Result
 from salitrace.errors import InputError
-from salitrace.support.reporting import Progress
+from salitrace.support.reporting import Progress, no_progress
 
 _SETTINGS = ("shift_ms", "trim_ms", "sigma", "main_clips", "pay_per_session", "simulated")
 
@@ -71,7 +71,7 @@ def validate_now(
     study: Study,
     others: Sequence[Study] = (),
     jobs: int = 1,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = no_progress,
     viewers: Sequence[str] = (),
 ) -> Validation:
     validation = _new(study, others, _checked(study, others, viewers))
@@ -86,7 +86,7 @@ def validate_now(
 def validate_study(validation_id: int) -> None:
     """The background job."""
     for validation in Validation.objects.filter(pk=validation_id, version=None):
-        _fill(validation, 1, lambda done, total: None)
+        _fill(validation, 1, no_progress)
 
 
 def discard_validations(study: Study) -> None:
