@@ -29,19 +29,9 @@ class Summary:
 
 class _Recording(NamedTuple):
     label: str
-    video: str
-    width: int  # of the source
-    height: int
-    cut_start_ms: int
+    clip: Clip
     blob: bytes
     flags: tuple[bool, bool, bool]  # gaze, finished and simulated
-
-
-def _recording(
-    label: str, clip: Clip, blob: bytes | memoryview, flags: tuple[bool, bool, bool]
-) -> _Recording:
-    source = clip.source_width, clip.source_height, clip.cut_start_ms
-    return _Recording(label, clip.name, *source, bytes(blob), flags)
 
 
 def session_labels(study: Study, viewers: Sequence[str] = ()) -> dict[int, str]:
@@ -73,9 +63,8 @@ def export_tracks(
         for done, (session, label) in enumerate(labels.items(), 1):
             own = views.filter(session=session).order_by("position", "pk")
             for pk, blob, gaze, state in own.values_list("clip", "track", "gaze", "session__state"):
-                yield _recording(
-                    label, clips[pk], blob, (gaze, state == Session.State.FINISHED, study.simulated)
-                )
+                flags = (gaze, state == Session.State.FINISHED, study.simulated)
+                yield _Recording(label, clips[pk], bytes(blob), flags)
             progress(done, len(labels))
 
     return _write(out, recordings(), jobs)
@@ -95,7 +84,7 @@ def export_truth_tracks(
         for done, name in enumerate(sorted(labels, key=labels.__getitem__), 1):
             own = eye_tracking(study).filter(observer=name).order_by("clip__name")
             for pk, blob in own.values_list("clip", "track"):
-                yield _recording(labels[name], clips[pk], blob, (True, True, False))
+                yield _Recording(labels[name], clips[pk], bytes(blob), (True, True, False))
             progress(done, len(labels))
 
     return _write(out, recordings(), jobs)
@@ -121,9 +110,9 @@ def _table(recordings: list[_Recording]) -> tuple[str, int]:
 
 
 def _lines(of: _Recording, track: Track) -> str:
-    samples = track * (1, of.width, of.height) + (of.cut_start_ms, 0, 0)
+    samples = track * (1, of.clip.source_width, of.clip.source_height) + (of.clip.cut_start_ms, 0, 0)
     # One format call for a whole track is many times quicker than a CSV writer's call for each row.
     numbers = "%.12g,%.12g,%.12g\n" * len(samples) % tuple(samples.round(DECIMALS).ravel().tolist())
-    before = next(csv_lines([(of.label, of.video, "")])).removesuffix("\r\n")
+    before = next(csv_lines([(of.label, of.clip.name, "")])).removesuffix("\r\n")
     after = next(csv_lines([("", *map(int, of.flags))]))
     return "".join(before + line + after for line in numbers.replace("nan", "").splitlines())
