@@ -103,7 +103,7 @@ def _write_zips(
     tasks = (
         Task(
             load_recipe(study, clip, plan.settings),
-            exported.candidates(layout.clip_paths(clip.name, clip.part)).find,
+            exported.finder(layout.clip_paths(clip.name, clip.part)),
             Path(tempfile.mkdtemp(dir=drafts)),
         )
         for clip in clips.values()

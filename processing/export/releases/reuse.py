@@ -3,27 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from collector.models import Study
 from processing.export import held, ledger, stored
-from processing.export.artifacts import Artifact
+from processing.export.artifacts import Artifact, Finder
 from processing.models import ExportedClip
 from salitrace.errors import InputError
 
 _BLOCK = 1 << 20
-
-
-@dataclass(frozen=True)
-class Candidates:
-    """It is small and asks no storage, so that it can be sent to another process."""
-
-    artifacts: list[Artifact]
-
-    def find(self, path: str, key: str) -> Artifact | None:
-        alike = (artifact for artifact in self.artifacts if (artifact.path, artifact.key) == (path, key))
-        return next((one for one in alike if one.draft is None or one.matches(one.draft)), None)
 
 
 class Exported:
@@ -35,12 +24,18 @@ class Exported:
         for artifact in (*_in_folders(study), *in_storage):
             self._by_path[artifact.path].append(artifact)
 
-    def candidates(self, paths: Iterable[str]) -> Candidates:
+    def finder(self, paths: Iterable[str]) -> Finder:
+        """It is small and asks no storage, so that it can be sent to another process."""
         known = (artifact for path in paths for artifact in self._by_path[path])
-        return Candidates([artifact for artifact in known if artifact.draft or stored.is_there(artifact)])
+        return partial(_find, [artifact for artifact in known if artifact.draft or stored.is_there(artifact)])
 
     def find(self, path: str, key: str) -> Artifact | None:
-        return self.candidates([path]).find(path, key)
+        return self.finder([path])(path, key)
+
+
+def _find(artifacts: list[Artifact], path: str, key: str) -> Artifact | None:
+    alike = (artifact for artifact in artifacts if (artifact.path, artifact.key) == (path, key))
+    return next((one for one in alike if one.draft is None or one.matches(one.draft)), None)
 
 
 def _in_folders(study: Study) -> Iterator[Artifact]:
