@@ -87,10 +87,9 @@ def make_plan(study: Study, *, usable_only: bool, jobs: int = 1, viewers: Sequen
     # A subgroup's clips are placed with all the others, so that it has the whole dataset's split.
     placed, warnings = list(chosen), []
     if viewers:
-        members = subgroup.members(
-            study, viewers, {view.session for views in chosen.values() for view in views}
-        )
-        chosen, warnings = _only_of(members.sessions, chosen), members.warnings
+        used = {view.session for views in chosen.values() for view in views}
+        members, warnings = subgroup.members(study, viewers, used)
+        chosen = _only_of(members, chosen)
         left_out |= {clip.name: "no views of the subgroup" for clip in placed if clip not in chosen}
     taken = [view for views in chosen.values() for view in views]
     by_cursor = {view.session for view in taken if not view.gaze}

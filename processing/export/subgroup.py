@@ -1,7 +1,6 @@
 """What is particular to the dataset of a subgroup of viewers."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from collector.models import Study
@@ -11,14 +10,8 @@ from salitrace.errors import InputError
 from salitrace.support.text_tables import markdown_text
 
 
-@dataclass(frozen=True)
-class Members:
-    sessions: set[int]
-    warnings: list[str]
-
-
-def members(study: Study, terms: Sequence[str], used: Collection[int]) -> Members:
-    """The subgroup's part of the sessions, by id, that the whole dataset uses."""
+def members(study: Study, terms: Sequence[str], used: Collection[int]) -> tuple[set[int], list[str]]:
+    """The subgroup's part of the sessions, by id, that the whole dataset uses, and any warnings."""
     matching = set(matching_sessions(study, terms).values_list("pk", flat=True))
     sessions = matching.intersection(used)
     people = len(people_of(study, sessions))
@@ -28,7 +21,7 @@ def members(study: Study, terms: Sequence[str], used: Collection[int]) -> Member
             f"Under {SMALLEST_GROUP} viewers of this subgroup have usable views, so a dataset would single "
             "them out. Widen it, or use export_tracks or compare_truth."
         )
-    return Members(sessions, list(_warnings(study, terms, people, people_of(study, used))))
+    return sessions, list(_warnings(study, terms, people, people_of(study, used)))
 
 
 def _warnings(study: Study, terms: Sequence[str], people: int, everyone: set[int]) -> Iterator[str]:
