@@ -43,7 +43,7 @@ def read_table(
 
     Numbers are floats. Text is categorical and stripped, and keeps its leading zeros.
     """
-    blocks = _without_zeros(_blocks(path, columns, progress, SMALL_TABLE_MB if small else None), path)
+    blocks = _blocks(path, columns, progress, SMALL_TABLE_MB if small else None)
     lines = _head_lines(blocks)
     header = find_header(lines, columns, path.name)
     body = lines[header.row :]
@@ -66,7 +66,7 @@ class Head:
 
 def read_head(path: Path, columns: Sequence[Column]) -> Head:
     """For choosing what to read. `columns` only help to find the header and the sheet: any may be missing."""
-    lines = _head_lines(_without_zeros(_blocks(path, columns, None, None), path))
+    lines = _head_lines(_blocks(path, columns, None, None))
     number, delimiter, headings = likeliest_header(lines, columns)
     body = (split_line(line, delimiter) for line in lines[number : number + SAMPLE_ROWS])
     rows = [[cell.strip() for cell in row] for row in body if any(row)]
@@ -91,12 +91,10 @@ def _blocks(
     if signature == _ZIP:
         from processing.tables.workbook import workbook_blocks
 
-        return workbook_blocks(path, columns, max_mb)
-    return text_blocks(path, progress, max_mb)
-
-
-def _without_zeros(blocks: Iterator[str], path: Path) -> Iterator[str]:
-    """pandas would end a cell at a zero byte, and skip the zeros that a crash leaves in place of rows."""
+        blocks = workbook_blocks(path, columns, max_mb)
+    else:
+        blocks = text_blocks(path, progress, max_mb)
+    # pandas would end a cell at a zero byte, and skip the zeros that a crash leaves in place of rows.
     for block in blocks:
         if "\0" in block:
             raise InputError(
