@@ -22,6 +22,7 @@ from processing.importing.videos.sources import SourceFile, find_files
 from processing.importing.videos.workers import encode_and_store, thread_pool, threads_each
 from processing.video.transcode import transcode
 from salitrace.errors import InputError
+from salitrace.support.batches import batches
 from salitrace.support.reporting import Progress, no_progress
 
 Converted = Iterator[tuple[Candidate, Outcome]]
@@ -103,10 +104,9 @@ class Batch:
     def _usable(self, files: list[SourceFile]) -> Iterator[Candidate]:
         """Those that are or can become clips, in order. The others go into the summary."""
         catalogue, look = Catalogue(self.study, self.role), Examiner(clip_format(self.study))
-        step = 8 * self.jobs
-        for first in range(0, len(files), step):
+        for some in batches(files, 8 * self.jobs):
             with thread_pool(self.jobs) as pool:
-                examined = list(pool.map(look, files[first : first + step]))
+                examined = list(pool.map(look, some))
             for found in examined:
                 if isinstance(found, Outcome):
                     self.summary.outcomes.append(found)
