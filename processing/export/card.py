@@ -133,9 +133,8 @@ def _settings(manifest: dict[str, Any]) -> list[str]:
         for key, tally in recorded[group].items()
     }
     if not recorded["cursor_sessions"]:
-        values = {
-            key: value for key, value in values.items() if key not in {*recorded["conditions"], "shift_ms"}
-        }
+        of_cursors = {*recorded["conditions"], "shift_ms"}
+        values = {key: value for key, value in values.items() if key not in of_cursors}
     return [
         "## Settings",
         "Those of clips and sessions are as recorded with each. `split` and `seed` place only clips that "

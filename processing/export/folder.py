@@ -35,9 +35,7 @@ class Earlier:
 
     def find(self, path: str, key: str) -> Artifact | None:
         alike = (artifact for artifact in self.artifacts if (artifact.path, artifact.key) == (path, key))
-        return next(
-            (artifact for artifact in alike if artifact.matches(artifact.draft or self.root / path)), None
-        )
+        return next((one for one in alike if one.matches(one.draft or self.root / path)), None)
 
 
 @dataclass
@@ -66,9 +64,8 @@ class Folder:
 
     def earlier(self, paths: Collection[str]) -> Earlier:
         known = (self.placed, self.drafts.artifacts)
-        return Earlier(
-            self.root, [artifacts[path] for artifacts in known for path in paths if path in artifacts]
-        )
+        found = [artifacts[path] for artifacts in known for path in paths if path in artifacts]
+        return Earlier(self.root, found)
 
     def find(self, path: str, key: str) -> Artifact | None:
         return self.earlier([path]).find(path, key)

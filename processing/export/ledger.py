@@ -43,10 +43,8 @@ def read(root: Path) -> tuple[str | None, dict[str, Artifact]]:
 
 def draft(root: Path, owner: str, artifacts: Iterable[Artifact]) -> Path:
     """Write a new ledger among the drafts. It takes effect when it is moved to LEDGER."""
-    records = [
-        owner,
-        *(artifact.as_json() for artifact in sorted(artifacts, key=lambda artifact: artifact.path)),
-    ]
+    in_order = sorted(artifacts, key=lambda artifact: artifact.path)
+    records = [owner, *(artifact.as_json() for artifact in in_order)]
     path = root / DRAFTS / "ledger"
     path.write_text("".join(json.dumps(record, sort_keys=True) + "\n" for record in records))
     return path

@@ -47,11 +47,8 @@ class Summary:
         lists["No longer part of the dataset, but changed by someone, so left for you to remove"] = (
             self.spared
         )
-        return (
-            lines
-            + [f"{title}: {', '.join(names)}" for title, names in lists.items() if names]
-            + self.warnings
-        )
+        lines += [f"{title}: {', '.join(names)}" for title, names in lists.items() if names]
+        return lines + self.warnings
 
     def _views(self) -> str:
         pending = f", {self.pending_views:,} of them from pending sessions" if self.pending_views else ""

@@ -68,10 +68,8 @@ class ReleaseForm(forms.Form):
 def suggestions(study: Study) -> dict[str, Any]:
     """The form's first values. A version is credited like the one before it."""
     if last := study.releases.frozen().first():
-        numbers = (
-            int(version.split(".")[0])
-            for version in study.releases.frozen().values_list("version", flat=True)
-        )
+        versions = study.releases.frozen().values_list("version", flat=True)
+        numbers = (int(version.split(".")[0]) for version in versions)
         credit = {"title": last.title, "authors": "\n".join(last.authors), "licence": last.licence}
         return credit | {"version": str(max(numbers) + 1)}
     # A comma would make a person of the lab.

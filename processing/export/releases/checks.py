@@ -51,10 +51,8 @@ def _no_test_clips(plan: Plan) -> str:
 
 def _truth_in_training(study: Study, plan: Plan) -> str:
     """Where a training clip and a test clip show the same frames, the training truth is test truth."""
-    clips, parts = (
-        {clip.name: clip for clip in study.clips.all()},
-        {clip.name: clip.part for clip in plan.clips},
-    )
+    clips = {clip.name: clip for clip in study.clips.all()}
+    parts = {clip.name: clip.part for clip in plan.clips}
     pairs = [
         f"{first} and {second}"
         for leak in plan.facts["leaks"]

@@ -64,9 +64,8 @@ class Tally:
         self.rows += len(samples)
         self.seen += len(positions)
         self.outside += int(np.sum(~inside(positions)))
-        self.fractions += int(
-            np.sum(np.maximum(*np.abs(positions * (width, height) + (left, top)).T) <= _LARGEST_FRACTION)
-        )
+        as_given = positions * (width, height) + (left, top)
+        self.fractions += int(np.sum(np.maximum(*np.abs(as_given).T) <= _LARGEST_FRACTION))
         self.doubled += int(np.sum((np.diff(times) == 0) & (jumps > _FAR_APART)))
         self.span_ms += span_ms
         self.longest = max(self.longest, span_ms / (clip.cut_start_ms + clip.duration_ms))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -35,7 +34,10 @@ class Store:
             else:
                 self.study.accept_crowd(simulated=self.simulated)
             staged, outdated = self._compare(staged)
-            (_save_references if self.reference else partial(save_views, self.study))(staged, outdated)
+            if self.reference:
+                _save_references(staged, outdated)
+            else:
+                save_views(self.study, staged, outdated)
         return len(staged) - len(outdated), len(outdated)
 
     def count(self, staged: list[Staged]) -> tuple[int, int]:

@@ -124,9 +124,8 @@ class Batch:
 
     def _import(self, candidates: list[Candidate]) -> list[Candidate]:
         """Returns those that got no clip."""
-        self.summary.outcomes += [
-            self._present[c.file.label] for c in candidates if c.file.label in self._present
-        ]
+        labels = (candidate.file.label for candidate in candidates)
+        self.summary.outcomes += [self._present[label] for label in labels if label in self._present]
         new = [candidate for candidate in candidates if candidate.file.label not in self._present]
         lost = []
         for done, (candidate, outcome) in enumerate(self.convert(self.study, self.role, new, self.jobs), 1):

@@ -75,7 +75,5 @@ def convert_on_workers(
         for target, error in list(ended.values_list("target", "error")):
             upload, new = Upload.objects.get(pk=target), waiting.pop(target)
             status = Status.FAILED if upload.state == Upload.State.WAITING else Status(upload.state)
-            yield (
-                new,
-                Outcome(new.file.label, status, upload.reason or error, upload.clip, setting=upload.setting),
-            )
+            reason = upload.reason or error
+            yield new, Outcome(new.file.label, status, reason, upload.clip, setting=upload.setting)

@@ -51,9 +51,8 @@ def examine(
 ) -> Findings:
     """`validate`, with the maps that a report shows, and a comparison with `others`."""
     groups = loading.clips_by_truth(study)
-    sample = sorted(study.clips.in_dataset().filter(held__gt=0), key=lambda clip: lot(0, clip.name))[
-        :MOST_CLIPS
-    ]
+    watched = study.clips.in_dataset().filter(held__gt=0)
+    sample = sorted(watched, key=lambda clip: lot(0, clip.name))[:MOST_CLIPS]
     work = _Work(study, sessions, jobs, progress, total=len(sample) + sum(map(len, groups.values())))
     settings = Settings(study.shift_ms, study.trim_ms, study.sigma)
     shortest = study.clips.in_dataset().aggregate(frames=Min("frames", default=0))["frames"] * 1000 / FPS

@@ -57,8 +57,8 @@ def comparison(truth: TruthKind, role: str, clips: Sequence[Measured]) -> Compar
     # Judged at the best shift, so that a wrong `shift_ms` is not taken for bad data.
     best_cc, floor_scores = _cc_at(clips, best), scores([clip.steps.floor for clip in clips])
     at_chance = not _is_clear(best_cc - unrelated.clip(0), _OVER_CHANCE)
-    if best is not None:
-        best = best if stands_out(by_shift, best) and not at_chance else None
+    if best is not None and (at_chance or not stands_out(by_shift, best)):
+        best = None
     return Comparison(
         truth=truth,
         role=role,
