@@ -85,7 +85,7 @@ def make_plan(study: Study, *, usable_only: bool, jobs: int = 1, viewers: Sequen
     if not chosen:
         raise NothingToExport(left_out)
     # A subgroup's clips are placed with all the others, so that it has the whole dataset's split.
-    placed, warnings = list(chosen), []
+    placed, warnings = list(chosen), list[str]()
     if viewers:
         used = {view.session for views in chosen.values() for view in views}
         members, warnings = subgroup.members(study, viewers, used)
