@@ -4,7 +4,7 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from collector.models import Study
-from processing.importing.videos import catalogue, uploads
+from processing.importing.videos import uploads, workers
 from processing.importing.videos.importing import import_videos
 from processing.importing.videos.sources import Details
 from processing.importing.videos.uploads import accept_upload, import_upload
@@ -38,7 +38,7 @@ def test_full_disk_keeps_the_source_for_another_try(study, video, monkeypatch):
 
     upload(study, "a.mp4", video("a.mp4").read_bytes())
     with monkeypatch.context() as patch:
-        patch.setattr(catalogue, "store", full)
+        patch.setattr(workers, "store", full)
         queue.run_due()
     job = study.jobs.get()
     assert (job.state, study.uploads.get().state, study.clips.count()) == ("queued", "waiting", 0)
