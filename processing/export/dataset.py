@@ -19,7 +19,7 @@ from processing.export.unsafe_folders import refuse_unsafe_folder
 from processing.quality.subgroups import checked_terms
 from salitrace.errors import InputError
 from salitrace.support.parallel import parallel_map
-from salitrace.support.reporting import Progress
+from salitrace.support.reporting import Progress, no_progress
 
 
 def export_dataset(
@@ -29,7 +29,7 @@ def export_dataset(
     jobs: int,
     usable_only: bool = False,
     viewers: Sequence[str] = (),
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
 ) -> Summary:
     """Bring the verdicts up to date, and then the dataset in `out`."""
     terms = checked_terms(study, viewers)
@@ -39,15 +39,14 @@ def export_dataset(
     return replace(summary, **vars(folder.changes))
 
 
-def export_truth(study: Study, out: Path, *, jobs: int, progress: Progress | None = None) -> Summary:
+def export_truth(study: Study, out: Path, *, jobs: int, progress: Progress = no_progress) -> Summary:
     """Bring the dataset of the study's eye tracking in `out` up to date."""
     with _updating(study, out, truth=True) as folder:
         summary = _fill(folder, study, make_truth_plan(study), jobs, progress)
     return replace(summary, **vars(folder.changes))
 
 
-def _fill(folder: Folder, study: Study, plan: Plan, jobs: int, progress: Progress | None) -> Summary:
-    progress = progress or _quiet
+def _fill(folder: Folder, study: Study, plan: Plan, jobs: int, progress: Progress) -> Summary:
     load = load_truth_recipe if plan.eye_tracking else load_recipe
     folder.require_free(path for clip in plan.clips for path in layout.all_paths(clip.name, clip.part))
     tasks = (
@@ -76,13 +75,13 @@ def export_through_queue(
     *,
     usable_only: bool = False,
     viewers: Sequence[str] = (),
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
 ) -> Summary:
     """Have the workers export the study, and copy what `out` lacks from storage."""
     terms = checked_terms(study, viewers)
     with _updating(study, out, terms=terms) as folder:
         started = background.start_export(study, usable_only=usable_only, viewers=terms)
-        export = background.wait(started, progress or _quiet)
+        export = background.wait(started, progress)
         folder.require_free(artifact.path for artifact in stored.artifacts_of(export))
         drafts = folder.drafts.new_folder()
         for artifacts in stored.artifacts_by_clip(export):
@@ -122,7 +121,3 @@ def _updating(study: Study, out: Path, truth: bool = False, terms: Sequence[str]
                     f"These were changed by someone, so are left for you to remove: {', '.join(spared)}"
                 )
             raise InputError(" ".join([str(error), *notes])) from error
-
-
-def _quiet(done: int, total: int) -> None:
-    pass

@@ -23,7 +23,7 @@ from processing.simulation import background
 from processing.simulation.assessor import Assessor, Knowledge
 from processing.simulation.eyes import simulated_gaze
 from processing.simulation.targets import knowledge
-from salitrace.support.reporting import Progress
+from salitrace.support.reporting import Progress, no_progress
 
 
 def assessors(
@@ -77,7 +77,7 @@ def admit(
     study: Study,
     people: Iterator[Assessor],
     sessions: int | None,
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
     attend: Callable[[Study, Assessor, datetime], Session] = attend,
 ) -> Counter[str]:
     """`simulate`, for a study that has been made ready."""
@@ -94,8 +94,7 @@ def admit(
         _look_ahead(study, person)
         attend(study, person, timezone.now() - timedelta(hours=1))
         kinds[person.kind] += 1
-        if progress:
-            progress(min(kinds.total(), sessions or estimate), sessions or estimate)
+        progress(min(kinds.total(), sessions or estimate), sessions or estimate)
     assignment.expire(study, timezone.now())
     return kinds
 
