@@ -76,6 +76,11 @@ def abort_uploads(uploads: list[Any], is_unwanted: Callable[[str], bool]) -> Non
                 upload.abort()
 
 
+def restore_note() -> Path:
+    """The file that exists while a restore is unfinished."""
+    return settings.DATA / "unfinished-restore.json"
+
+
 def upgrade_snapshots() -> Path:
     """The folder of the copies of its SQLite database that the site takes before it migrates."""
     return settings.DATA / "before-upgrade"

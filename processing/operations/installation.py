@@ -12,7 +12,9 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from collector.models import Study
+from processing.operations.backup import unfinished
 from processing.operations.backup.upgrades import keep_upgrade_snapshot
+from processing.storage import restore_note
 from salitrace.errors import InputError
 
 
@@ -59,9 +61,24 @@ def apply_migrations() -> None:
     call_command(django_migrate.Command(), verbosity=0, interactive=False, skip_checks=True)
 
 
+def unfinished_restore() -> str | None:
+    """The name of its snapshot, if a restore has loaded the database and got no further."""
+    return unfinished.loaded_snapshot() if has_studies() else None
+
+
+def _refuse_unfinished_restore() -> None:
+    if not restore_note().exists():
+        return
+    with schema_lock():  # waits for a restore that is still running
+        if snapshot := unfinished_restore():
+            raise InputError(f"The restore of snapshot {snapshot} was cut short. Run that `restore` again.")
+        unfinished.end()  # it loaded nothing
+
+
 def migrate() -> None:
     """Create the installation, or bring it up to this release."""
     make_data_folder()
+    _refuse_unfinished_restore()
     if not is_outdated():
         return
     with schema_lock():

@@ -17,6 +17,7 @@ from processing.pay.facts import payee_hash, submission_hash
 from processing.pay.prolific import budget
 from processing.pay.rules import pay_states
 from processing.pay.states import Batch, SessionPay, Submission
+from processing.storage import restore_note
 from salitrace.errors import InputError
 
 Due = tuple[Submission, SessionPay]
@@ -37,7 +38,8 @@ def dues(submissions: list[Submission]) -> dict[Batch, list[Due]]:
 
 
 def is_held(study: Study) -> bool:
-    return study.restores.holding_pay().exists()
+    # A site that was running meanwhile must not pay from a restore that was cut short.
+    return restore_note().exists() or study.restores.holding_pay().exists()
 
 
 def require_not_held(study: Study) -> None:

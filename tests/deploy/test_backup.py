@@ -312,3 +312,39 @@ def test_the_first_release_s_backup_restores_and_is_carried_on(tmp_path, setting
     assert numbers(folder) == [1, 0]
     run("backup", folder, "--keep", 2)
     assert numbers(folder) == [2, 1]
+
+
+def cut_short(monkeypatch, module, step, folder):
+    def stop(*arguments):
+        raise InputError("Stopped")
+
+    with monkeypatch.context() as patch, pytest.raises(CommandError, match="Stopped"):
+        patch.setattr(module, step, stop)
+        run("restore", folder)
+
+
+def test_a_restore_cut_short_after_the_load_pays_nothing_and_can_be_run_again(
+    study, folder, start_afresh, monkeypatch
+):
+    run("backup", folder)
+    run("backup", folder)
+    start_afresh()
+    cut_short(monkeypatch, installation, "apply_migrations", folder)
+    assert is_held(study)
+    with pytest.raises(InputError, match="cut short"):
+        installation.migrate()
+    with pytest.raises(CommandError, match="Finish it with --snapshot"):
+        run("restore", folder, "--snapshot", 1)
+    run("restore", folder)
+    installation.migrate()
+    assert study.restores.holding_pay().exists()
+    with pytest.raises(CommandError, match="has studies"):
+        run("restore", folder)
+
+
+def test_a_restore_cut_short_before_the_load_leaves_the_site_free(study, folder, start_afresh, monkeypatch):
+    run("backup", folder)
+    start_afresh()
+    cut_short(monkeypatch, database, "load", folder)
+    installation.migrate()
+    assert not is_held(make_study())

@@ -15,7 +15,7 @@ from processing.export.background import discard_stored_exports
 from processing.jobs.names import Name
 from processing.models import Job, TruthTable, Upload
 from processing.operations import installation
-from processing.operations.backup import database, disk
+from processing.operations.backup import database, disk, unfinished
 from processing.operations.backup.clips import ClipFile, any_in_use, files_of, live_file
 from processing.operations.backup.database import Damaged
 from processing.operations.backup.snapshots import NAMED, Snapshot, named
@@ -36,18 +36,21 @@ def restore(snapshot: Snapshot, progress: Progress) -> ClipsRestored:
     """Nothing is written before the snapshot is known to be good, and the installation to be empty."""
     _refuse_unusable(snapshot)
     _refuse_backup_as_data_folder(snapshot)
-    _refuse_occupied()
+    _refuse_occupied(snapshot)
     installation.make_data_folder()
     # The database comes last, so that a restore that was cut short can be run again.
     clips = _put_back(snapshot.clips(), snapshot.folder, progress)
     with installation.schema_lock():
-        _refuse_occupied()  # copying the clips may have taken hours
-        database.load(snapshot.file)
+        _refuse_occupied(snapshot)  # copying the clips may have taken hours
+        if not installation.unfinished_restore():
+            unfinished.begin(snapshot)
+            database.load(snapshot.file)
         installation.apply_migrations()
         hold_pay()
-    for study in Study.objects.all():
-        discard_stored_exports(study)  # their files are not in the backup
-    _give_up_lost_uploads()
+        for study in Study.objects.all():
+            discard_stored_exports(study)  # their files are not in the backup
+        _give_up_lost_uploads()
+        unfinished.end()
     return clips
 
 
@@ -111,7 +114,13 @@ def _refuse_backup_as_data_folder(snapshot: Snapshot) -> None:
         raise InputError(f"SALITRACE_DATA is the backup itself, {settings.DATA}. Set it to a new folder.")
 
 
-def _refuse_occupied() -> None:
+def _refuse_occupied(snapshot: Snapshot) -> None:
+    if begun := installation.unfinished_restore():
+        if begun != str(snapshot):
+            raise InputError(
+                f"The restore of snapshot {begun} was cut short. Finish it with --snapshot {begun}."
+            )
+        return
     if installation.has_studies():
         raise InputError(
             "This installation has studies. Restore into an empty database and data folder, "
