@@ -1,5 +1,6 @@
 """What a study knows of its viewers, for the Viewers tab and for choosing a subgroup."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from django.core.exceptions import PermissionDenied
@@ -7,6 +8,7 @@ from django.db.models import Count
 from django.http import HttpRequest
 
 from collector.models import Attribute, Study
+from processing.quality.subgroups import group_of
 
 SEE_ATTRIBUTES = "collector.view_attribute"
 _MOST_VALUES = 100  # of one attribute on a page. A command can name any
@@ -34,15 +36,16 @@ def tallies(request: HttpRequest, study: Study) -> list[Tally]:
     if not request.user.has_perm(SEE_ATTRIBUTES):
         return []
     attributes = Attribute.objects.of(study)
-    found: dict[str, Tally] = {}
-    groups = attributes.values_list("name", "value").annotate(people=Count("pk"))
-    for name, value, people in groups.order_by("name", "-people", "value"):
-        tally = found.setdefault(name, Tally(name))
-        tally.people += people
-        if len(tally.values) < _MOST_VALUES:
-            tally.values.append((value, people))
-        else:
-            tally.more_values += 1
+    groups = defaultdict[str, Counter[str]](Counter)
+    values = attributes.values_list("name", "value").annotate(people=Count("pk"))
+    for name, value, people in values.order_by("name", "value"):
+        groups[name][group_of(name, value)] += people
+    found = {
+        name: Tally(
+            name, counts.total(), counts.most_common(_MOST_VALUES), max(len(counts) - _MOST_VALUES, 0)
+        )
+        for name, counts in groups.items()
+    }
     for name, question in attributes.asked().values_list("name", "question").distinct():
         found.setdefault(name, Tally(name)).questions.add(question)
     return list(found.values())

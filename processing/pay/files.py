@@ -11,6 +11,8 @@ from collections import Counter
 from processing.models import Payout
 from salitrace.support.write import csv_lines
 
+CODES_HEADINGS = ["participant", "code", "amount", "currency"]
+
 
 def file_name(payout: Payout) -> str:
     parts = ["VOID"] if payout.voided_at else []
@@ -30,7 +32,7 @@ def content(payout: Payout) -> str:
         payments = payments.filter(void=False)
     if payout.kind == Payout.Kind.CODES:
         rows = ([*row, payout.amount, payout.currency] for row in payments.values_list("worker_id", "code"))
-        return "".join(csv_lines([["participant", "code", "amount", "currency"], *rows]))
+        return "".join(csv_lines([CODES_HEADINGS, *rows]))
     ids = list(payments.values_list("submission_id" if payout.by_submission else "worker_id", flat=True))
     if payout.kind == Payout.Kind.APPROVAL:
         if payout.version == 1:

@@ -7,6 +7,7 @@ from math import ceil
 
 from collector import plan
 from collector.models import Session, Study
+from processing.models.prices import session_cost
 
 
 def reserved(study: Study) -> Counter[int]:
@@ -51,6 +52,7 @@ class Needs:
     sessions: int | None = None
     hours: float | None = None
     money: Decimal | None = None
+    session_cost: Decimal | None = None
 
 
 def needs(study: Study, have: Coverage, kept_share: float) -> Needs:
@@ -62,4 +64,5 @@ def needs(study: Study, have: Coverage, kept_share: float) -> Needs:
         return Needs(views)
     # Nobody sees a clip twice, so the neediest clip sets a floor.
     sessions = ceil(max([views / study.main_clips, *have.missing]) / kept_share)
-    return Needs(views, sessions, sessions * have.session_seconds / 3600, sessions * study.pay_per_session)
+    cost = session_cost(study)
+    return Needs(views, sessions, sessions * have.session_seconds / 3600, sessions * cost, cost)

@@ -110,7 +110,7 @@ def checklist(study: Study) -> list[Item]:
         Item(
             "A public address",
             readiness.is_public(),
-            "Until SALITRACE_URL is set, the link works on this machine only.",
+            "The link works on this machine only, until SALITRACE_URL is an address that others can reach.",
         ),
         Item(
             "A preview",

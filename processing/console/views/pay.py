@@ -17,11 +17,13 @@ from collector.models import Study
 from processing.console.access import allow
 from processing.console.pages import attach, cleaned, go, paged, show
 from processing.models import Payout
+from processing.models.prices import session_reward
 from processing.pay import files, ledger, lists, restores
 from processing.pay.prolific import budget
 from processing.pay.rules import pay_states
 from processing.pay.states import Batch
 from salitrace.errors import InputError
+from salitrace.support.names import listed
 from salitrace.support.reporting import counted
 
 Kind = Payout.Kind
@@ -45,7 +47,7 @@ class ConfirmedForm(IssueForm):
     sessions = forms.RegexField(r"^[0-9]{1,18}(,[0-9]{1,18})*\Z", label="The sessions whose total was shown")
 
 
-def _offer(batch: Batch, count: int) -> dict[str, Any]:
+def _offer(study: Study, batch: Batch, count: int) -> dict[str, Any]:
     return {
         "batch": batch,
         "fields": batch._asdict(),
@@ -53,6 +55,7 @@ def _offer(batch: Batch, count: int) -> dict[str, Any]:
         "about": _ABOUT[batch.kind],
         "count": count,
         "in_full": batch.kind in (Kind.APPROVAL, Kind.CODES),
+        "reward": session_reward(study, batch.platform_study),
     }
 
 
@@ -70,7 +73,7 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
         request,
         study,
         "pay",
-        offers=[_offer(batch, len(due)) for batch, due in ledger.dues(submissions).items()],
+        offers=[_offer(study, batch, len(due)) for batch, due in ledger.dues(submissions).items()],
         urgent=lists.urgent(submissions, timezone.now()),
         lists=lists.with_counts(submissions),
         linked=any(one.listed for one in submissions),
@@ -105,10 +108,10 @@ def _total(request: HttpRequest, study: Study, batch: Batch, amount: Decimal) ->
         study,
         "issue",
         "pay",
-        offer=_offer(batch, len(due)),
+        offer=_offer(study, batch, len(due)),
         amount=amount,
         total=len(due) * amount,
-        high=amount > study.pay_per_session,
+        high=amount > session_reward(study, batch.platform_study),
         unrecorded=budget.unrecorded_bonuses(study, batch),
         sessions=",".join(str(pay.session.pk) for _, pay in due),
     )
@@ -159,9 +162,16 @@ def restored(request: HttpRequest, study: Study) -> HttpResponse:
     elif request.method == "POST":
         asked = cleaned(PaidForm(request.POST))
         batch = Batch(asked["kind"], asked["platform_study"], asked["by_submission"])
-        payout = restores.record_as_paid(study, batch, asked["amount"], asked["listing"], by=user)
+        recorded = restores.record_as_paid(study, batch, asked["amount"], asked["listing"], by=user)
+        payout = recorded.payout
         count = counted(payout.payments.count(), "payment")
         messages.success(request, f"File {payout.pk} records {count}. Do not give it to the platform.")
+        if recorded.unmatched:
+            messages.warning(
+                request,
+                f"Not recorded, since no such payment is due to them: {listed(recorded.unmatched, 20)}. "
+                "Each may be mistyped, recorded already, waiting for a decision, or newer than the backup.",
+            )
         return go("restored", study)
     if not ledger.is_held(study):
         return go("pay", study)
@@ -172,7 +182,7 @@ def restored(request: HttpRequest, study: Study) -> HttpResponse:
         study,
         "restored",
         "pay",
-        offers=[_offer(batch, len(due)) for batch, due in ledger.dues(pay_states(study)).items()],
+        offers=[_offer(study, batch, len(due)) for batch, due in ledger.dues(pay_states(study)).items()],
         unsent=list(unsent.order_by("pk").values_list("pk", flat=True)),
         unrecorded=recruitment and budget.spending(recruitment).unrecorded,
     )

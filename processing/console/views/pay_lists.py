@@ -61,9 +61,15 @@ def submissions(request: HttpRequest, study: Study) -> HttpResponseBase:
 @allow(post="processing.add_payout")
 def returned(request: HttpRequest, study: Study) -> HttpResponse:
     ids = ticked(request)
-    mark = mark_unapproved if "unapproved" in request.POST else mark_returned
-    mark(study, ids, by=cast(User, request.user))
-    messages.success(request, f"Noted as settled on Prolific: {counted(len(ids), 'submission')}.")
+    user, count = cast(User, request.user), counted(len(ids), "submission")
+    if "unapproved" in request.POST:
+        mark_unapproved(study, ids, by=user)
+        messages.success(
+            request, f"Noted as ended unapproved: {count}. Pay for that work now needs a decision."
+        )
+    else:
+        mark_returned(study, ids, by=user)
+        messages.success(request, f"Noted as settled on Prolific: {count}.")
     return back(request)
 
 

@@ -6,11 +6,14 @@ from decimal import Decimal
 from django.db.models import Count, Q, QuerySet
 
 from processing.models import Payout, Recruitment, Transfer
+from processing.pay import ledger
 from processing.pay.prolific import budget, paying, places, returns, transfers
 from processing.pay.reconcile import PROBLEMS
 from processing.pay.rules import pay_states
 from processing.pay.states import PayState
 from salitrace.support.reporting import counted
+
+_OPTIONAL = (Payout.Kind.SCREENING, Payout.Kind.REWARD)
 
 
 @dataclass(frozen=True)
@@ -92,11 +95,18 @@ def in_words(recruitment: Recruitment) -> str:
     ]
     if reason := recruitment.halted or recruitment.misfit or recruitment.waiting:
         lines.append(f"Recruiting waits. {reason}")
+    if ledger.is_held(recruitment.link.study):
+        lines.append("Pay is held after a restore, until you release it on the Pay tab.")
     if recruitment.problem:
         lines.append(f"The last poll had trouble. {recruitment.problem}")
-    counts = [(f"Due: {kind.label} ({kind.value})", count) for kind, count in to_do.due]
+    counts = [
+        (f"{'Optional' if kind in _OPTIONAL else 'Due'}: {kind.label} ({kind.value})", count)
+        for kind, count in to_do.due
+    ]
     counts += [("Needing a decision on pay", to_do.undecided), ("To be asked for a return", to_do.to_ask)]
-    lines += [f"{what}: {count}" for what, count in counts + to_do.findings if count]
+    # The list check finds the undecided too, and they are counted above.
+    counts += [(text, count) for text, count in to_do.findings if text != PROBLEMS["undecided"]]
+    lines += [f"{what}: {count}" for what, count in counts if count]
     for index, transfer in enumerate(history(recruitment.pk)):
         if index < 3 or transfer.state in Transfer.UNSETTLED:
             lines.append(f"{transfer}: {transfer.get_state_display()}. {transfer.remark}".strip())

@@ -16,6 +16,7 @@ from processing.core.validation.repeats import Repeat, repeats
 from processing.core.validation.steps import Still
 from processing.core.validation.sweep import Candidates
 from processing.core.validation.viewings import ClipData
+from processing.models.prices import session_cost
 from processing.quality.validation import cautions, loading, pairs, summaries
 from processing.quality.validation.result import VERSION, Comparison, Costs, Result, Settings, TruthKind
 from salitrace.constants import FPS
@@ -135,7 +136,7 @@ class _Work:
 
 def _costs(study: Study, kept_share: float) -> Costs:
     clips = study.clips.in_dataset().count()
-    return Costs(clips, study.main_clips, round(kept_share, 4), float(study.pay_per_session), study.currency)
+    return Costs(clips, study.main_clips, round(kept_share, 4), float(session_cost(study)), study.currency)
 
 
 def _nothing_to_measure(study: Study, *, has_truth: bool, twins: int) -> str:

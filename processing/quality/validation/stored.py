@@ -19,12 +19,11 @@ from collector.models.study import VIEWING
 from processing.jobs import queue
 from processing.jobs.names import Name
 from processing.models import Decision, Job, Judged, Validation
+from processing.models.prices import session_cost
 from processing.quality import rows, subgroups
 from processing.quality.validation.result import VERSION, Result
 from salitrace.errors import InputError
 from salitrace.support.reporting import Progress, no_progress
-
-_SETTINGS = ("shift_ms", "trim_ms", "sigma", "main_clips", "pay_per_session", "simulated")
 
 
 def latest(study: Study, *, subgroup: bool = False) -> Validation | None:
@@ -165,11 +164,19 @@ def _hash_of(studies: Sequence[Study], terms: Sequence[str]) -> str:
 def _inputs(study: Study) -> list[object]:
     imported = View.objects.filter(session__study=study, session__kind=Session.Kind.IMPORTED)
     decisions = Decision.objects.filter(session__study=study, question=Decision.Question.USE)
+    figures = (
+        study.shift_ms,
+        study.trim_ms,
+        study.sigma,
+        study.main_clips,
+        session_cost(study),
+        study.simulated,
+    )
     return [
         study.name,
         study.currency,
         [getattr(study, name) for name in VIEWING],  # a comparison of studies quotes them
-        [float(getattr(study, name)) for name in _SETTINGS],
+        [float(figure) for figure in figures],
         list(study.clips.filter(withdrawn=False).order_by("pk").values_list("pk", "name", "role")),
         Reference.objects.filter(clip__study=study).aggregate(**rows.membership()),
         # The filter's own digest covers its thresholds. What follows also changes before it has run.

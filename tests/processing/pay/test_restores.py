@@ -32,8 +32,27 @@ def test_nothing_is_issued_until_the_lost_payments_are_recorded_and_pay_is_relea
 def test_a_shared_code_names_nobody_as_paid(study):
     judged(study, "ann", code="OWN"), judged(study, "bob", code="SHARED", shared_code=True)
     restores.hold_pay()
-    payout = restores.record_as_paid(study, Batch("codes", "", False), Decimal(1), "own\nSHARED", by=None)
-    assert [payment.worker_id for payment in payout.payments.all()] == ["ann"]
+    recorded = restores.record_as_paid(study, Batch("codes", "", False), Decimal(1), "own\nSHARED", by=None)
+    assert [payment.worker_id for payment in recorded.payout.payments.all()] == ["ann"]
+    assert recorded.unmatched == ["SHARED"]
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        "ann bob Typo",
+        "Ann Lee\nbob Typo",
+        "participant,code,amount,currency\nann,A,2.25,GBP\nbob,SHARED,2.25,GBP\nTypo",
+    ],
+)
+def test_what_matches_no_payment_is_named(study, admin_client, listing):
+    judged(study, "ann", code="A"), judged(study, "annlee", code="L")
+    judged(study, "bob", code="SHARED", shared_code=True)
+    restores.hold_pay()
+    lost = {"kind": "codes", "amount": "2.25", "listing": listing}
+    page = admin_client.post(reverse("console:restored", args=[study.name]), lost, follow=True).text
+    assert "records 2 payments" in page
+    assert "is due to them: Typo. " in page
 
 
 def test_work_that_was_under_way_at_the_backup_needs_a_decision(study):

@@ -1,7 +1,11 @@
+from decimal import Decimal
+
 import pytest
 from django.core.management import CommandError
+from django.urls import reverse
 
-from processing.pay.prolific import budget
+from processing.pay import restores
+from processing.pay.prolific import budget, linking
 from tests.processing.pay.prolific.conftest import Run
 from tests.processing.pay.prolific.test_prolific_contract_pages import command
 
@@ -18,3 +22,30 @@ def test_a_figure_is_confirmed_by_its_value(stand_in, study):
             command("publish", "--confirm", wrong)
     assert f"/studies/{study}/prolific/" in command("publish", "--confirm=28")
     assert budget.required(study).link.published
+
+
+def test_status_calls_a_bonus_optional_and_counts_decisions_once(run):
+    run.work()
+    run.work(status="excluded", payable=False)
+    assert run.poll().findings == {"undecided": 1}
+    lines = command("status").splitlines()
+    assert [line for line in lines if "decision" in line] == ["Needing a decision on pay: 1"]
+    assert [line.split(":")[0] for line in lines if "(approval)" in line or "(reward)" in line] == [
+        "Due",
+        "Optional",
+    ]
+
+
+def test_a_linked_study_sets_the_cost_and_the_reward(run, study, admin_client):
+    def page(name):
+        return admin_client.get(reverse(f"console:{name}", args=[study.name])).text
+
+    run.work()
+    run.poll()
+    assert study.pay_per_session == Decimal("2.25")
+    assert "at 2.80 a session" in page("overview")
+    assert 'value="2.00"' in page("pay")
+    restores.hold_pay()
+    assert 'value="2.00"' in page("restored")
+    linking.unlink(study)
+    assert "at 2.25 a session" in page("overview")
