@@ -141,7 +141,8 @@ def void(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
         messages.success(request, f"File {payout.pk} is void, and its payments no longer count as made.")
     if payout.voided_at:
         return go("pay", study)
-    count, erased = payout.payments.count(), payout.payments.filter(session=None).count()
+    standing = payout.payments.filter(void=False)  # a returned submission has left the file already
+    count, erased = standing.count(), standing.filter(session=None).count()
     return show(
         request, study, "void", "pay", payout=payout, count=count, erased=erased, total=count * payout.amount
     )

@@ -127,9 +127,11 @@ class Command(StudyCommand):
             self.stdout.write(line)
         linking.require_publishable(recruitment)
         cost = budget.spending(recruitment).committed
-        self._status(study)
+        if not confirm:
+            self._status(study)
         if self._confirmed(confirm, f"{cost:.2f}", "publish, and buy more places up to the budget"):
             linking.publish(study, cost, recruitment.budget)
+            self._status(study)
             self.stdout.write("The study is published. Keep a worker running, which polls Prolific.")
 
     def _set(self, study: Study, **given: Any) -> None:

@@ -52,7 +52,7 @@ def test_what_matches_no_payment_is_named(study, admin_client, listing):
     lost = {"kind": "codes", "amount": "2.25", "listing": listing}
     page = admin_client.post(reverse("console:restored", args=[study.name]), lost, follow=True).text
     assert "records 2 payments" in page
-    assert "is due to them: Typo. " in page
+    assert 'notice warn" role="status">Not recorded, since no such payment is due to them: Typo. ' in page
 
 
 def test_work_that_was_under_way_at_the_backup_needs_a_decision(study):

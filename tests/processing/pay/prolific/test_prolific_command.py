@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from processing.pay import restores
 from processing.pay.prolific import budget, linking
+from processing.quality.validation import analysis, stored
 from tests.processing.pay.prolific.conftest import Run
 from tests.processing.pay.prolific.test_prolific_contract_pages import command
 
@@ -20,7 +21,9 @@ def test_a_figure_is_confirmed_by_its_value(stand_in, study):
     for wrong in ("28.01", "yes", "snan"):
         with pytest.raises(CommandError, match="it is 28.00 now"):
             command("publish", "--confirm", wrong)
-    assert f"/studies/{study}/prolific/" in command("publish", "--confirm=28")
+    printed = command("publish", "--confirm=28")
+    assert f"/studies/{study}/prolific/" in printed
+    assert "unpublished" not in printed
     assert budget.required(study).link.published
 
 
@@ -49,3 +52,10 @@ def test_a_linked_study_sets_the_cost_and_the_reward(run, study, admin_client):
     assert 'value="2.00"' in page("restored")
     linking.unlink(study)
     assert "at 2.25 a session" in page("overview")
+
+
+def test_a_validation_is_priced_by_the_linked_study(stand_in, study):
+    unlinked = stored._hash_of([study], [])
+    Run(stand_in, study)
+    assert analysis._costs(study, 1).pay_per_session == 2.8
+    assert stored._hash_of([study], []) != unlinked

@@ -159,6 +159,8 @@ def test_work_that_is_returned_after_its_file_was_downloaded_can_still_be_paid(r
     payout = Payout.objects.get()
     assert (files.content(payout), "less-1-returned" in files.file_name(payout)) == (good["id"], True)
     assert "1 returned since" in admin_client.get(reverse("console:pay", args=[run.study.name])).text
+    voiding = admin_client.get(reverse("console:void", args=[run.study.name, payout.pk]))
+    assert "1 payment, 1.50" in voiding.text
     decide_pay(run.study, [session.pk], True, by=None)
     assert (issue(run.study, "approval"), issue(run.study, "extra")) == ([], [f"{gone['id']},1.50\n"])
 
