@@ -48,7 +48,7 @@ class Payout(models.Model):
         """Nothing recorded the downloads of version 1, and a restore forgets those after its backup."""
         if self.delivered_at or self.version == 1:
             return True
-        return Restore.objects.filter(study=self.study_id, at__gt=self.at).exists()
+        return any(restore.at > self.at for restore in self.study.restores.all())
 
 
 class Payment(models.Model):

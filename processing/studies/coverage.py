@@ -57,12 +57,11 @@ class Needs:
 
 def needs(study: Study, have: Coverage, kept_share: float) -> Needs:
     """What is still needed, if this share of finished sessions is kept."""
-    views = sum(have.missing)
+    views, cost = sum(have.missing), session_cost(study)
     if not views:
         return Needs(0, 0, 0, Decimal(0))
     if not kept_share:
         return Needs(views)
     # Nobody sees a clip twice, so the neediest clip sets a floor.
     sessions = ceil(max([views / study.main_clips, *have.missing]) / kept_share)
-    cost = session_cost(study)
     return Needs(views, sessions, sessions * have.session_seconds / 3600, sessions * cost, cost)

@@ -65,6 +65,7 @@ def pay(request: HttpRequest, study: Study) -> HttpResponse:
     payouts = (
         study.payouts.filter(transfer=None)
         .select_related("by", "voided_by")
+        .prefetch_related("study__restores")
         .annotate(count=Count("payments"), erased=Count("payments", filter=Q(payments__session=None)))
         .annotate(returned=Count("payments", filter=Q(payments__void=True, voided_at=None)))
     )
