@@ -24,6 +24,7 @@ from processing.video.write_fixations import Points, pngs, write_json
 from salitrace.errors import InputError
 from salitrace.maps.smoother import Smoother
 from salitrace.maps.write import BLACK, WHITE, Painter, write_maps
+from salitrace.support.files import sha256
 
 # They are part of every key. Raise "format" whenever the same input comes to give other files.
 VERSIONS = {"format": 1, "av": av.__version__, "isal": isal.__version__, "numpy": np.__version__}
@@ -128,9 +129,8 @@ def _video(recipe: Recipe, path: str, find: Finder, draft: Path) -> Artifact:
     remedy = "Restore it from a backup, or withdraw the clip."
     try:
         with local_file(recipe.file) as source:
-            with source.open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != recipe.sha256:
-                    raise InputError(f"The video of clip {recipe.name}, {recipe.file}, is damaged. {remedy}")
+            if sha256(source) != recipe.sha256:
+                raise InputError(f"The video of clip {recipe.name}, {recipe.file}, is damaged. {remedy}")
             encoded_again = trim(source, draft, start)
     except FileNotFoundError as error:
         raise InputError(f"The video of clip {recipe.name}, {recipe.file}, is missing. {remedy}") from error

@@ -50,6 +50,12 @@ class Payout(models.Model):
             return True
         return any(restore.at > self.at for restore in self.study.restores.all())
 
+    @property
+    def is_only_a_record(self) -> bool:
+        """Nothing is issued while pay is held, so one made then records what the platform had paid."""
+        holds = self.study.restores.all()
+        return any(hold.at <= self.at <= (hold.released_at or self.at) for hold in holds)
+
 
 class Payment(models.Model):
     class Purpose(models.TextChoices):

@@ -121,6 +121,8 @@ def _total(request: HttpRequest, study: Study, batch: Batch, amount: Decimal) ->
 @allow(get="processing.view_payout")
 def download(request: HttpRequest, study: Study, pk: int) -> HttpResponseBase:
     payout = get_object_or_404(study.payouts, pk=pk, transfer=None)
+    if payout.is_only_a_record:
+        raise InputError(f"File {pk} records what was paid before the restore, so it is not to be handed in.")
     # In one transaction, so that no erasure slips in between the note that it left and its being written.
     with transaction.atomic():
         if request.method == "GET":
@@ -167,7 +169,7 @@ def restored(request: HttpRequest, study: Study) -> HttpResponse:
         recorded = restores.record_as_paid(study, batch, asked["amount"], asked["listing"], by=user)
         payout = recorded.payout
         count = counted(payout.payments.count(), "payment")
-        messages.success(request, f"File {payout.pk} records {count}. Do not give it to the platform.")
+        messages.success(request, f"File {payout.pk} records {count}.")
         if recorded.unmatched:
             messages.warning(
                 request,

@@ -26,7 +26,13 @@ def test_nothing_is_issued_until_the_lost_payments_are_recorded_and_pay_is_relea
     admin_client.post(address, {"release": "", "compared": "on"})
     admin_client.post(address, lost | {"listing": "sbob"})  # from a stale page
     assert issue(study, "reward", "0.80") == ["sbob,0.80\n"]
-    assert study.payouts.count() == 2
+    recorded, issued = (
+        reverse("console:payout", args=[study.name, one.pk]) for one in study.payouts.order_by("pk")
+    )
+    page = admin_client.get(reverse("console:pay", args=[study.name])).text
+    assert f'"{issued}"' in page and f'"{recorded}"' not in page
+    assert "not to be handed in" in admin_client.get(recorded, follow=True).text
+    assert admin_client.get(issued).text == "sbob,0.80\n"
 
 
 def test_a_shared_code_names_nobody_as_paid(study):
