@@ -34,7 +34,8 @@ WIDTH, HEIGHT, SECONDS, TRIM_MS = 96, 54, 3, 2000
 # One clip has a real study's length. The pages of a single clip, and the library's calls, take that one.
 LONG_CLIP, LONG_SECONDS = "long", 18
 PER_SESSION, CHECKS = 20, 3
-CLIPS_PER_TRUTH = 20  # one clip in so many has eye tracking
+# One clip in so many has eye tracking, but enough of them that the truth's own dataset has a test clip.
+CLIPS_PER_TRUTH, LEAST_WITH_TRUTH = 20, 4
 # One person in so many cheats; and for so many who finish, one is screened out and one gives up.
 CHEATING, NOT_FINISHING = 6, 10
 DECIDED = 35  # a reviewer decides on one session in so many
@@ -43,12 +44,16 @@ _NO_CODE = "NOCODE"  # what Prolific lists for someone who hands in without one
 Shown = tuple[int, int]  # a clip's id and its seconds
 
 
+def _with_truth(clips: int) -> int:
+    return max(clips // CLIPS_PER_TRUTH, LEAST_WITH_TRUTH)
+
+
 def in_words(clips: int, sessions: int) -> str:
     return (
         f"{clips:,} clips of {SECONDS} s at {WIDTH}x{HEIGHT}, trimmed by {TRIM_MS} ms, of which one lasts "
         f"{LONG_SECONDS} s.\n{sessions:,} finished sessions of {PER_SESSION + CHECKS} views, and "
         f"{2 * (sessions // NOT_FINISHING):,} unfinished, each with a submission on the Prolific stand-in.\n"
-        f"{eyes.OBSERVERS} observers' gaze on one clip in {CLIPS_PER_TRUTH}. All data is simulated."
+        f"{eyes.OBSERVERS} observers' gaze on {_with_truth(clips)} clips. All data is simulated."
     )
 
 
@@ -164,7 +169,8 @@ def _table(name: str, rows: Iterator[tuple]) -> Path:
 def gaze_table(study: Study) -> Path:
     def rows() -> Iterator[tuple]:
         yield "participant", "video", "t_ms", "x", "y"
-        for clip in list(study.clips.in_dataset().order_by("pk"))[::CLIPS_PER_TRUTH]:
+        clips = study.clips.in_dataset().order_by("pk")
+        for clip in clips[: _with_truth(clips.count())]:
             rng = np.random.default_rng(clip.pk)
             for number in range(eyes.OBSERVERS):
                 track = eyes.observer([_target(*_shown(clip))], clip.duration_ms, rng)
