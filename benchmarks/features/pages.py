@@ -22,7 +22,7 @@ from processing.console.views.clips import Gallery
 from processing.export.viewer_tables import FILES
 from processing.importing.tracks.uploads import newest_truth
 from processing.models import Payout
-from processing.pay import ledger, lists
+from processing.pay import ledger, lists, restores
 from processing.pay.prolific import budget
 from processing.pay.states import Batch
 from processing.quality.validation import stored
@@ -64,6 +64,12 @@ def before_paying(console: Console) -> None:
     approval = {"kind": Payout.Kind.APPROVAL.value, "amount": recruitment.reward}
     console.page("prolific_pay", **approval)
     console.page("issue", **approval, platform_study=recruitment.link.prolific_id, by_submission=True)
+
+
+def after_a_restore(console: Console) -> None:
+    restores.hold_pay()
+    console.page("restored")
+    restores.release(console.study, by=console.owner)
 
 
 def site(console: Console) -> None:
@@ -177,4 +183,4 @@ def pay(console: Console) -> None:
 
 
 # Pay comes first, since it issues a file that other pages show.
-TABS = (pay, site, clips, truth, review, viewers, validation, datasets)
+TABS = (pay, site, clips, truth, review, viewers, validation, datasets, after_a_restore)
