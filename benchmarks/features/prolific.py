@@ -5,8 +5,8 @@ from decimal import Decimal
 from benchmarks.features.measuring import run_command
 from benchmarks.features.table import Table
 from collector.models import Study
-from processing.models import Payout
-from processing.pay.prolific import budget, paying, returns
+from processing.models import Payout, Transfer
+from processing.pay.prolific import budget, paying, polling, returns, transfers
 from processing.pay.rules import pay_states
 
 BUDGET, BONUS = 100_000, Decimal("0.10")
@@ -44,6 +44,9 @@ def pay(table: Table, study: Study) -> None:
     _act(table, study, "bonus", "--kind", bill.kind, "--amount", BONUS, "--confirm", f"{bill.total:.2f}")
     unwanted = [one for one in returns.unwanted(study, pay_states(study)) if one.may_be_asked]
     _act(table, study, "returns", "--confirm", len(unwanted))
+    # Each poll sends one list of bonuses, and the next reads it back.
+    for _ in range(transfers.of_study(study.pk).filter(state__in=Transfer.UNSETTLED).count() + 1):
+        polling.poll(study.pk)
 
 
 def relink(table: Table, study: Study) -> None:
