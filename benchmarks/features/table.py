@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 MOST_REQUEST_MS, MOST_MB = 300, 500
+# A call in this process has no start-up, so one that is linear grows just as the job does, give or take the
+# noise in a few milliseconds. It is allowed this factor more.
+_NOISE = 2
 Verdict = tuple[str, bool]  # a figure in words, and whether its target is met
 
 
@@ -95,6 +98,12 @@ def compare(small: Table, large: Table, job: int) -> list[Verdict]:
             growth[name] = big.seconds / little.seconds
             times = f"{little.duration(little.seconds)} {big.duration(big.seconds)}"
             print(f"{big.kind:9}{big.name:49}{times}{growth[name]:8.1f}x")
-    most = max(growth.values(), default=0)
-    found = [(f"{name} takes {times:.0f}x the time", False) for name, times in growth.items() if times > job]
-    return [*found, (f"{job}x the clips and sessions take at most {most:.0f}x the time", most <= job)]
+    found = []
+    for kind in Kind:
+        limit = job if kind == Kind.COMMAND else job * _NOISE
+        own = {name: times for name, times in growth.items() if large.rows[name].kind == kind}
+        if own:
+            most = max(own, key=own.__getitem__)
+            figure = f"for {job}x the study, {most} grows most: {own[most]:.0f}x (target: {limit}x)"
+            found.append((figure, own[most] <= limit))
+    return found
