@@ -1,6 +1,8 @@
 """The one gate in front of the console's views."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,6 +23,16 @@ from processing.console.login import ask_to_log_in
 from salitrace.errors import InputError
 
 View = Callable[..., HttpResponseBase]
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A large crowd's pay is 100,000 live objects, and searching them took over a third of a page's time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def allow(*, get: str = "", post: str = "") -> Callable[[View], View]:
@@ -46,7 +58,8 @@ def allow(*, get: str = "", post: str = "") -> Callable[[View], View]:
             if "name" in arguments:
                 arguments["study"] = get_object_or_404(Study, name=arguments.pop("name"))
             try:
-                response = view(request, **arguments)
+                with _no_garbage_collection():
+                    response = view(request, **arguments)
             except (InputError, Refusal) as error:
                 messages.error(request, str(error))
                 response = back(request)

@@ -6,6 +6,8 @@ Values at fixations are exact, and sums over the picture are taken over `Cells`.
 from collections.abc import Callable
 from functools import partial
 
+# Not on first use: importing it changes sys.path for a moment, and a process that is started then dies.
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -34,8 +36,6 @@ class Map:
 
     @classmethod
     def of_picture(cls, cells: Cells, picture: NDArray) -> "Map":
-        import cv2
-
         values = cv2.resize(picture, (cells.columns.count, cells.rows.count), interpolation=cv2.INTER_LINEAR)
         return cls(cells, values, lambda pixels: picture[pixels[:, 0], pixels[:, 1]])
 
