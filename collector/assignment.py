@@ -16,6 +16,7 @@ from django.db.models import F, QuerySet
 
 from collector.locks import lock_study
 from collector.models import Clip, Participant, Session, Study, View
+from collector.readiness import PRACTICE_CLIPS
 from salitrace.support.batches import batches
 
 ClipFacts = dict[str, Any]  # what a session's plan needs of a clip
@@ -29,7 +30,11 @@ _IN_USE = Clip.objects.in_use()
 _MAIN = _IN_USE.filter(role=Clip.Role.MAIN).order_by("-need", "lot").values(*_FACTS)
 _NEEDY = _IN_USE.filter(role=Clip.Role.MAIN, need__gt=0)
 # For practice and verification, the study's own clips come before generated ones.
-_OTHERS = _IN_USE.order_by("superseded", "generated", "-need", "lot").values(*_FACTS, "question")
+_CHECKS = (
+    _IN_USE.filter(role__in=(Clip.Role.PRACTICE, Clip.Role.VERIFICATION))
+    .order_by("superseded", "generated", "-need", "lot")
+    .values(*_FACTS, "role", "question")
+)
 
 
 def add_clip(study: Study, **fields: Any) -> Clip:
@@ -38,13 +43,20 @@ def add_clip(study: Study, **fields: Any) -> Clip:
     return Clip.objects.create(study=study, wanted=study.first_wanted if main else 0, lot=lot, **fields)
 
 
-def neediest(study: Study, role: str, count: int, seen: Collection[int] = ()) -> Iterable[ClipFacts]:
-    """Clips by need, and then by lot. The query runs only when the result is read."""
-    if role == Clip.Role.MAIN:
-        clips = _MAIN.filter(study=study.pk)
-    else:
-        clips = _OTHERS.filter(study=study.pk, role=role)
+def neediest(study: Study, role: str, count: int, seen: Collection[int] = ()) -> list[ClipFacts]:
+    """Clips by need, and then by lot."""
+    if role != Clip.Role.MAIN:
+        return _first(_CHECKS.filter(study=study.pk), role, count, seen)
+    return list(_neediest_main(study, count, seen))
+
+
+def _neediest_main(study: Study, count: int, seen: Collection[int]) -> Iterable[ClipFacts]:
+    clips = _MAIN.filter(study=study.pk)
     return (clips.exclude(pk__in=seen) if seen else clips)[:count]
+
+
+def _first(checks: Iterable[ClipFacts], role: str, count: int, seen: Collection[int]) -> list[ClipFacts]:
+    return [clip for clip in checks if clip["role"] == role and clip["id"] not in seen][:count]
 
 
 def has_room(study: Study, now: datetime) -> bool:
@@ -57,6 +69,7 @@ def has_room(study: Study, now: datetime) -> bool:
 class Choice:
     """The clips that a person would be given now."""
 
+    practice: list[ClipFacts]
     main: list[ClipFacts]
     verification: list[ClipFacts]
     is_whole_and_needed: bool
@@ -64,23 +77,24 @@ class Choice:
 
 def choose(study: Study, seen: Collection[int], *, lock: bool = False) -> Choice:
     """The neediest clips that are not in `seen`, with full ones to make up the number."""
-    verification = list(neediest(study, Clip.Role.VERIFICATION, study.verification_clips, seen))
-    wanted = neediest(study, Clip.Role.MAIN, study.main_clips, seen)
+    checks = list(_CHECKS.filter(study=study.pk))  # a study has few of these
+    practice = _first(checks, Clip.Role.PRACTICE, PRACTICE_CLIPS, ())
+    verification = _first(checks, Clip.Role.VERIFICATION, study.verification_clips, seen)
+    wanted = _neediest_main(study, study.main_clips, seen)
     if lock:
         lock_study(study.pk)  # as late as can be, since all starts pass through it one by one
     main = list(wanted)
     # Every session is paid in full, so it must hold over half of the clips that a newcomer would get.
-    usual = len(list(neediest(study, Clip.Role.MAIN, study.main_clips))) if seen else len(main)
+    usual = len(neediest(study, Clip.Role.MAIN, study.main_clips)) if seen else len(main)
     whole = 2 * len(main) > usual and len(verification) == study.verification_clips
-    return Choice(main, verification, whole and main[0]["need"] > 0)
+    return Choice(practice, main, verification, whole and main[0]["need"] > 0)
 
 
-def reserve(study: Study, seen: Collection[int], rng: Random, *, hold: bool) -> list[ClipFacts]:
-    """A session's clips in order, or none if no whole session is needed. Call it in a transaction.
+def reserve(choice: Choice, rng: Random, *, hold: bool) -> list[ClipFacts]:
+    """A session's clips in order, or none if no whole session is needed. Choose them with `lock`.
 
     Without `hold` it is a preview, which takes whatever there is.
     """
-    choice = choose(study, seen, lock=True)
     if not choice.main or (hold and not choice.is_whole_and_needed):
         return []
     if hold:

@@ -76,9 +76,12 @@ def mark_sent(session: Session, position: int) -> None:
     """A track is taken only for a clip that has been sent."""
     if position in session.sent:
         return
+    row, before = Session.objects.filter(pk=session.pk), session.sent
+    session.sent = sorted({*before, position})
+    if row.filter(sent=before).update(sent=session.sent):
+        return
+    # The browser is fetching two clips at once.
     with transaction.atomic():
-        row = Session.objects.filter(pk=session.pk)
-        # The browser may be fetching two clips at once.
         sent = row.select_for_update(no_key=True).values_list("sent", flat=True).first() or []
         session.sent = sorted({*sent, position})
         row.update(sent=session.sent)

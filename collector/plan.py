@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from collector import assignment, questionnaire
-from collector.models import Clip, Session, Study
+from collector.models import Session, Study
 from collector.models.session import Step
 from collector.screening import connection, reaction, sound
 from salitrace.constants import FPS
@@ -54,8 +54,9 @@ def fetchable(session: Session) -> list[Step]:
 def watching(session: Session, seen: set[int]) -> list[Step]:
     """Reserve clips and return the steps that show them, or none if the study is full."""
     study = session.study
-    steps = [_shown("practice", 0, clip) for clip in assignment.neediest(study, Clip.Role.PRACTICE, 1)]
-    clips = assignment.reserve(study, seen, Random(session.seed), hold=not session.is_preview)
+    choice = assignment.choose(study, seen, lock=True)
+    steps = [_shown("practice", 0, clip) for clip in choice.practice]
+    clips = assignment.reserve(choice, Random(session.seed), hold=not session.is_preview)
     for position, clip in enumerate(clips, 1):
         steps += clip_steps(study, position, clip)
         if study.checks_sound and position == len(clips) // 2:

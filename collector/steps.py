@@ -11,6 +11,7 @@ from collector import assignment, plan, questionnaire, tracks
 from collector.codes import new_code
 from collector.errors import Refusal
 from collector.models import Clip, Session, Study, View
+from collector.models.study import CONDITIONS
 from collector.screening import connection, device, reaction, sound
 from collector.standing import require_apart, seen_clips, standing
 
@@ -19,6 +20,8 @@ Changes = dict[str, Any]
 _SLACK_MS = 100
 _OVERRUN_MS = 5000
 MAX_SAMPLES_A_SECOND = 250
+# Reading all of its settings takes twice as long. Any other is read when it is first used.
+_STUDY_FOR_PLANS = Study.objects.only(*CONDITIONS, "simulated")
 
 
 class Overtaken(Exception):
@@ -61,6 +64,7 @@ def _advance(session: Session, steps: list[dict[str, Any]], now: datetime) -> Ch
 
 def _give_clips(session: Session, steps: list[dict[str, Any]], now: datetime) -> Changes:
     """The screening is passed."""
+    session.study = _STUDY_FOR_PLANS.get(pk=session.study_id)
     require_apart(session)
     seen = seen_clips(session.participant_id)
     watching = plan.watching(session, seen)

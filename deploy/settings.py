@@ -122,10 +122,12 @@ PROLIFIC_APP_URL = env.str("SALITRACE_PROLIFIC_APP_URL", "https://app.prolific.c
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2_000_000
 REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["collector.api.parsers.FastJSONParser"],
+    "DEFAULT_PERMISSION_CLASSES": [],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_THROTTLE_RATES": {"start": env.str("SALITRACE_START_RATE", "600/min")},
     "EXCEPTION_HANDLER": "collector.api.errors.handle",
     "NUM_PROXIES": int(HTTPS),
+    "URL_FORMAT_OVERRIDE": None,
     "UNAUTHENTICATED_USER": None,
 }
 

@@ -9,23 +9,25 @@ SLOWER = 10  # how many times the small crowd's 99th percentile the whole crowd'
 SQLITE_P99_MS = 1000
 
 
-def _crowd(database_url: str, people: int, spell_seconds: float) -> crowds.Outcome:
-    outcome = apart(crowds.measure, database_url, people, spell_seconds)
-    print(f"{'PostgreSQL' if database_url else 'SQLite'}, {people} at once: {outcome}", flush=True)
+def _crowd(database_url: str, people: int, spell_seconds: float, asks_for_clips: bool) -> crowds.Outcome:
+    outcome = apart(crowds.measure, database_url, people, spell_seconds, asks_for_clips)
+    where = f"{'PostgreSQL' if database_url else 'SQLite'}, {'with' if asks_for_clips else 'without'} clips"
+    print(f"{where}, {people} at once: {outcome}", flush=True)
     return outcome
 
 
-def _crowd_on_postgresql(people: int, spell_seconds: float) -> crowds.Outcome:
+def _crowd_on_postgresql(people: int, spell_seconds: float, asks_for_clips: bool) -> crowds.Outcome:
     with Postgres() as postgres:
-        return _crowd(postgres.url(), people, spell_seconds)
+        return _crowd(postgres.url(), people, spell_seconds, asks_for_clips)
 
 
 def run(quick: bool) -> bool:
     with Postgres() as postgres:
         uploads, starts = apart(rates.measure, postgres.url(), quick)
-    small, whole, on_sqlite, spell_seconds = (30, 60, 30, 5) if quick else (100, 5000, 500, 45)
-    few, all_of_them = (_crowd_on_postgresql(people, spell_seconds) for people in (small, whole))
-    laptop = _crowd("", on_sqlite, spell_seconds / 3)
+    small, whole, on_sqlite, spell = (30, 60, 30, 15) if quick else (100, 5000, 500, 40)
+    few, all_of_them = (_crowd_on_postgresql(people, spell, False) for people in (small, whole))
+    half = _crowd_on_postgresql(whole // 2, spell / 2, True)
+    laptop = _crowd("", on_sqlite, spell / 4, True)
     slower = all_of_them.usual_p99_ms / few.usual_p99_ms
     results = [
         report(
@@ -34,6 +36,7 @@ def run(quick: bool) -> bool:
         report(f"starts: at least {starts:.1%} of the bare view (target: {STARTS:.0%})", starts >= STARTS),
         report(f"{whole} at once: no error, none lost", few.clean and all_of_them.clean),
         report(f"their 99th percentile: {slower:.1f}x that of {small} (target: {SLOWER}x)", slower <= SLOWER),
+        report(f"{whole // 2} who ask for their clips too: no error, none lost", half.clean),
         report(f"`serve` on SQLite holds {on_sqlite}", laptop.clean and laptop.usual_p99_ms <= SQLITE_P99_MS),
     ]
     return all(results)

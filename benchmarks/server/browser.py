@@ -33,6 +33,7 @@ class Line:
     """The connections to the site that all browsers share, and what they met."""
 
     port: int
+    asks_for_clips: bool  # or else they count as sent, as if another server had answered for them
     latencies: list[tuple[float, float]] = field(default_factory=list)  # when a request began, and seconds
     acknowledged: list[tuple[int, int]] = field(default_factory=list)  # session and clip
     _idle: list[tuple[asyncio.StreamReader, asyncio.StreamWriter, float]] = field(default_factory=list)
@@ -60,6 +61,10 @@ class Line:
                 return reader, writer
             writer.close()
         return await asyncio.open_connection("127.0.0.1", self.port, limit=1 << 20)
+
+
+def positions(steps: list[dict]) -> list[int]:
+    return [step["position"] for step in steps if step["kind"] in plan.SHOWN]
 
 
 async def _body(reader: asyncio.StreamReader, head: bytes) -> bytes:
@@ -99,6 +104,9 @@ class Browser:
             session.step, done = session.step + 1, 0
             if answer["step"]["kind"] == "practice":
                 session = await self._session()
+                if not self.line.asks_for_clips:
+                    session.sent = positions(session.plan)
+                    await session.asave(update_fields=["sent"])
 
     async def _act(self, session: Session, step: dict, fetching: bool) -> tuple[object, float]:
         """The step's result, and the seconds that it takes."""

@@ -42,7 +42,7 @@ class Outcome:
         )
 
 
-def measure(database_url: str, people: int, spell_seconds: float) -> Outcome:
+def measure(database_url: str, people: int, spell_seconds: float, asks_for_clips: bool) -> Outcome:
     """On PostgreSQL the clips' bytes are left to nginx, as in a deployment. On SQLite `serve` sends them."""
     # The whole crowd comes from one address.
     os.environ.update(SALITRACE_START_RATE="100000/s", SALITRACE_ACCEL_PREFIX="/apart/" * bool(database_url))
@@ -56,10 +56,10 @@ def measure(database_url: str, people: int, spell_seconds: float) -> Outcome:
     (media / "clip.mp4").write_bytes(os.urandom(CLIP_BYTES))
     study = make_study("crowd", 2000)
     tracks = Tracks(study)
-    under_way = seats.begin_sessions(study, tracks, people)
+    under_way = seats.begin_sessions(study, tracks, people, asks_for_clips)
     gc.freeze()
     with site() as served:
-        line = Line(served.port)
+        line = Line(served.port, asks_for_clips)
         start = time.monotonic() + _SETTLING_SECONDS
         errors = asyncio.run(seats.hold(study, line, tracks, under_way, start + RUNS * spell_seconds))
     began, seconds = np.array(line.latencies).T

@@ -91,7 +91,7 @@ def measure(database_url: str, quick: bool) -> tuple[float, float]:
             _finish_sessions(study, finished)
             connection.cursor().execute("VACUUM ANALYZE")
             connection.cursor().execute("CHECKPOINT")
-            _round(study, ours.port, port, 30)  # warms both up
+            _round(study, ours.port, port, count // 2)  # warms every thread of both up
             rates = np.median([_round(study, ours.port, port, count) for _ in range(RUNS)], axis=0)
             shares.append(rates[1:] / rates[0])
             cells = (f"{rate:7.0f} ({rate / rates[0]:5.1%})" for rate in rates[1:])

@@ -6,13 +6,13 @@ from random import Random
 
 from django.db import connection, transaction
 
-from benchmarks.server.browser import Browser, Failure, Line
+from benchmarks.server.browser import Browser, Failure, Line, positions
 from benchmarks.server.study import Tracks, watching_session
 from collector import plan
 from collector.models import Session, Study
 
 
-def begin_sessions(study: Study, tracks: Tracks, people: int) -> dict[str, Session]:
+def begin_sessions(study: Study, tracks: Tracks, people: int, asks_for_clips: bool) -> dict[str, Session]:
     """Sessions by their tokens, each at a clip of its own, with the views before that stored."""
     sessions = {}
     for number in range(people):
@@ -21,7 +21,7 @@ def begin_sessions(study: Study, tracks: Tracks, people: int) -> dict[str, Sessi
             session = watching_session(study, token)
             shown = [index for index, step in enumerate(session.plan) if step["kind"] in plan.SHOWN]
             session.step = session.resumed_step = shown[number % len(shown)]
-            session.sent = [step["position"] for step in plan.fetchable(session)]
+            session.sent = positions(plan.fetchable(session) if asks_for_clips else session.plan)
             session.save()
             tracks.store(session, session.plan[: session.step])
         sessions[token] = session

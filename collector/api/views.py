@@ -1,11 +1,10 @@
 """The assessor's API. docs/architecture.md describes the exchange."""
 
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
-from rest_framework.response import Response
 from rest_framework.throttling import AnonRateThrottle
 from rest_framework.views import APIView
 
@@ -14,7 +13,24 @@ from collector.api.auth import SessionToken
 from collector.api.serializers import validated
 from collector.errors import Refusal
 from collector.models import Session, Study
+from collector.models.quality_settings import QualitySettings
+from collector.models.settings import ClipSettings, DatasetSettings
 from collector.screening import device, sound
+
+# A study has some sixty settings, and each costs time to load. Admission has no use for these.
+_STUDIES = Study.objects.defer(
+    *(
+        field.name
+        for group in (ClipSettings, QualitySettings, DatasetSettings)
+        for field in group._meta.fields
+    )
+)
+
+
+def _progress(session: Session) -> HttpResponse:
+    response = JsonResponse(progress.describe(session), headers={"Cache-Control": "no-store"})
+    response["Content-Length"] = len(response.content)  # or else it is sent in several pieces
+    return response
 
 
 class StartRate(AnonRateThrottle):
@@ -24,9 +40,9 @@ class StartRate(AnonRateThrottle):
 class Start(APIView):
     authentication_classes = ()
 
-    def post(self, request: Request, key: str) -> Response:
+    def post(self, request: Request, key: str) -> HttpResponse:
         try:
-            study = Study.objects.get(key=key)
+            study = _STUDIES.get(key=key)
         except Study.DoesNotExist:
             raise NotFound("There is no such study.") from None
         body = validated("start", request.data)
@@ -35,7 +51,7 @@ class Start(APIView):
             self.throttled(request, rate.wait() or 1)
         browser = device.browser_name(request.META.get("HTTP_USER_AGENT", ""))
         session = entry.start(study, entry.Arrival(**body, browser=browser, role=role), timezone.now())
-        return Response(progress.describe(session))
+        return _progress(session)
 
 
 class SessionView(APIView):
@@ -48,18 +64,18 @@ class SessionView(APIView):
 
 
 class State(SessionView):
-    def get(self, request: Request) -> Response:
-        return Response(progress.describe(self.session), headers={"Cache-Control": "no-store"})
+    def get(self, request: Request) -> HttpResponse:
+        return _progress(self.session)
 
 
 class Step(SessionView):
-    def post(self, request: Request, index: int) -> Response:
+    def post(self, request: Request, index: int) -> HttpResponse:
         session = self.session
         if index > session.step or (index == session.step and session.ended):
             raise Refusal("out_of_order", "The session is not at that step.")
         kind = session.plan[index]["kind"]
         if kind == plan.SKIPPED:
-            return Response(progress.describe(session))
+            return _progress(session)
         body = validated(kind, request.data)
         if index == session.step:
             try:
@@ -70,7 +86,7 @@ class Step(SessionView):
                 return self.post(request, index)
         elif "track" in body:
             steps.check_repeat(session, index, body["track"])
-        return Response(progress.describe(session))
+        return _progress(session)
 
 
 class Sound(SessionView):
@@ -96,9 +112,9 @@ class ClipFile(SessionView):
 class ClipTrouble(SessionView):
     """The browser says that it could not download, or could not play, a clip."""
 
-    def post(self, request: Request, position: int, downloaded: bool) -> Response:
+    def post(self, request: Request, position: int, downloaded: bool) -> HttpResponse:
         delivery.examine(self.session, position, timezone.now(), downloaded=downloaded)
-        return Response(progress.describe(self.session))
+        return _progress(self.session)
 
 
 class Probe(SessionView):
@@ -109,6 +125,6 @@ class Probe(SessionView):
 
 
 class ProbeTrouble(SessionView):
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> HttpResponse:
         delivery.examine_probe(self.session)
-        return Response(progress.describe(self.session))
+        return _progress(self.session)

@@ -1,5 +1,6 @@
 """The site and its background work on one machine."""
 
+import gc
 import socket
 from typing import Any
 
@@ -12,6 +13,8 @@ from gunicorn.arbiter import Arbiter
 from processing.jobs import worker
 from salitrace.errors import InputError
 from salitrace.support.parallel import cores
+
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # Python's 700 is less than one request makes
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -48,7 +51,11 @@ class Site(BaseApplication):
     def load(self) -> Any:
         get_resolver().check()  # loads the views once, before the fork
         connections.close_all()  # a connection must not cross a fork
-        return get_wsgi_application()
+        application = get_wsgi_application()
+        # What is loaded by now lives for ever. Searching it for garbage would stall a request now and then.
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        return application
 
 
 class _ArbiterWithWorker(Arbiter):

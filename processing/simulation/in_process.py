@@ -12,7 +12,7 @@ from django.utils import timezone
 from collector import assignment, delivery, entry, plan, readiness, steps
 from collector.api.serializers import validated
 from collector.locks import lock_study
-from collector.models import Clip, Consent, Participant, Session, Study
+from collector.models import Consent, Participant, Session, Study
 from collector.models.session import digest
 from processing.export.background import discard_exports
 from processing.export.releases.keeping import drop_unfinished
@@ -102,8 +102,7 @@ def admit(
 def _look_ahead(study: Study, person: Assessor) -> None:
     """Decode the next session's clips before its transaction, which on SQLite holds up the whole site."""
     choice = assignment.choose(study, seen=())
-    practice = assignment.neediest(study, Clip.Role.PRACTICE, readiness.PRACTICE_CLIPS)
-    for clip in [*choice.main, *choice.verification, *practice]:
+    for clip in [*choice.main, *choice.verification, *choice.practice]:
         person.know(clip["id"])
 
 

@@ -61,7 +61,10 @@ def test_company_and_order_vary(db):
     study = make_study(main_clips=8, verification_clips=0)
     for number in range(40):
         make_clip(study, f"c{number}", width=100 if number % 4 == 0 else 320)
-    playlists = [assignment.reserve(study, [], random.Random(seed), hold=True) for seed in range(150)]
+    playlists = [
+        assignment.reserve(assignment.choose(study, []), random.Random(seed), hold=True)
+        for seed in range(150)
+    ]
     pairs = Counter(pair for clips in playlists for pair in combinations(sorted(c["id"] for c in clips), 2))
     # Each clip is shown 30 times, so chance puts a pair together 5.4 times.
     assert len(pairs) > 0.97 * 780 and max(pairs.values()) < 18
