@@ -34,7 +34,7 @@ if HTTPS:
 INSTALLED_APPS = [
     "processing",
     "collector",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py loads the admin, so that commands need not
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

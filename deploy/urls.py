@@ -4,6 +4,8 @@ from django.urls import include, path
 from collector import error_pages
 from deploy.health import health
 
+admin.autodiscover()
+
 urlpatterns = [
     path("", include("collector.urls")),
     path("health", health),

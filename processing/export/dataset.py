@@ -20,6 +20,11 @@ from processing.quality.subgroups import checked_terms
 from salitrace.errors import InputError
 from salitrace.support.parallel import parallel_map
 from salitrace.support.reporting import Progress, no_progress
+from salitrace.support.spreading import spread
+
+# Threads take a few clips, since starting a process costs a fifth as much as a clip. Processes take many,
+# since checking files that are up to date holds the interpreter's lock.
+_FEW_CLIPS_A_JOB = 4
 
 
 def export_dataset(
@@ -59,7 +64,8 @@ def _fill(folder: Folder, study: Study, plan: Plan, jobs: int, progress: Progres
     )
     entries: list[Entry] = []
     progress(0, len(plan.clips))
-    for task, entry in parallel_map(render_clip, tasks, min(jobs, len(plan.clips))):
+    each_of = spread if len(plan.clips) <= _FEW_CLIPS_A_JOB * jobs else parallel_map
+    for task, entry in each_of(render_clip, tasks, min(jobs, len(plan.clips))):
         folder.add_clip(entry.artifacts)
         shutil.rmtree(task.drafts)
         entries.append(entry)

@@ -10,9 +10,9 @@ from salitrace.datasets.dataset import Dataset
 from salitrace.errors import InputError
 from salitrace.evaluation.inspection import fault
 from salitrace.evaluation.prediction import Prediction, check_frame_count
-from salitrace.evaluation.spreading import spread
 from salitrace.evaluation.submission import open_submission, refuse
 from salitrace.support.json_files import read_json
+from salitrace.support.spreading import spread
 
 CLIPS_FILE = "clips.json"
 

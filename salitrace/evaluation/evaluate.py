@@ -22,10 +22,10 @@ from salitrace.evaluation.result import (
     joint_checksum,
     mean_of_videos,
 )
-from salitrace.evaluation.spreading import MAX_THREADS, spread
 from salitrace.evaluation.submission import method_name, open_submission, refuse
 from salitrace.evaluation.video import Task, score_video
 from salitrace.support.reporting import Progress, no_progress
+from salitrace.support.spreading import MAX_THREADS, spread
 
 
 class _Checksums(NamedTuple):

@@ -46,7 +46,7 @@ def test_the_filter(study, monkeypatch):
 
 
 def test_export_dataset_and_evaluate(study, tmp_path, monkeypatch):
-    monkeypatch.setattr("salitrace.evaluation.spreading.MAX_THREADS", 1)
+    monkeypatch.setattr("salitrace.support.spreading.MAX_THREADS", 1)
     one, two = tmp_path / "1", tmp_path / "2"
     export_dataset(study, one, jobs=1)
     export_dataset(study, two, jobs=2)

@@ -1,7 +1,7 @@
 """Videos shared among the cores.
 
-Decoding and the pixel loops release the GIL, so threads serve a few cores as well as processes do, and spare
-each the second that loading Numba takes. With more, they would wait for the GIL.
+Codecs and the pixel loops release the GIL, so threads serve a few cores as well as processes do, and spare
+each the second that its imports take. With more, they would wait for the GIL.
 """
 
 from collections.abc import Callable, Iterable, Iterator
