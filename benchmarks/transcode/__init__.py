@@ -58,7 +58,7 @@ def _bytes(paths: list[Path]) -> int:
 
 def _time_singly(paths: list[Path], long_side: int) -> None:
     for path in paths:
-        seconds = median(_time_import([path], long_side)[0] for _ in range(RUNS))
+        seconds = _time_import([path], long_side)[0]
         print(f"  {path.name:32} {path.stat().st_size / 1e6:5.0f} MB, alone: {seconds:.1f} s", flush=True)
 
 
@@ -76,7 +76,7 @@ def run(quick: bool) -> bool:
         our_times.append(our_time)
         print(f"  {our_time:.1f} s against {usual_time:.1f} s", flush=True)
     uhd = sources.looped(samples() / "awkward" / "phone_4k60_rot90.mp4", seconds)
-    _time_singly([paths[1], sources.looped(paths[1], 180 * seconds), uhd], long_side)
+    _time_singly([paths[-1], sources.looped(paths[-1], 180 * seconds), uhd], long_side)
 
     kept = _quality_is_kept(jobs, usual_clips, our_clips)
     ours, theirs = median(our_times), median(usual_times)

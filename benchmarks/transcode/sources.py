@@ -1,6 +1,6 @@
 """Sources of the sizes that labs bring, made from the samples' smaller or shorter footage.
 
-None of this footage had a part in the choice of the encoder's tuning.
+None of these had a part in the choice of the encoder's tuning. If they ever do, make others.
 """
 
 from pathlib import Path
@@ -20,10 +20,10 @@ def full_hd(seconds: float) -> list[Path]:
     """Enlarged footage is soft, so half of the sources are walls of footage at its own size."""
     clips = samples() / "clips"
     return [
-        _enlarged(samples() / "gaze" / "faces_012.mp4", seconds),
-        _enlarged(clips / "bbb_720p_30s.webm", seconds),
-        _wall(clips / "tears_of_steel_70s.webm", seconds, columns=3, rows=4, seconds_apart=4),
-        _wall(clips / "cars_30s.mp4", seconds, columns=3, rows=3, seconds_apart=1),
+        _wall(samples() / "gaze" / "faces_012.mp4", seconds, columns=2, rows=2, seconds_apart=5),
+        _wall(clips / "bbb_720p_30s.webm", seconds, columns=2, rows=2, seconds_apart=3),
+        _enlarged(clips / "tears_of_steel_70s.webm", seconds),
+        _enlarged(clips / "cars_30s.mp4", seconds),
     ]
 
 
@@ -41,8 +41,8 @@ def _enlarged(footage: Path, seconds: float) -> Path:
 
 def _wall(footage: Path, seconds: float, columns: int, rows: int, seconds_apart: float) -> Path:
     def tile(number: int) -> Stream:
-        later = ffmpeg.input(url(footage), ss=number * seconds_apart).video.filter("setpts", "PTS-STARTPTS")
-        return later.filter("crop", WIDTH // columns, HEIGHT // rows)
+        later = ffmpeg.input(url(footage), stream_loop=1, ss=number * seconds_apart).video
+        return later.filter("setpts", "PTS-STARTPTS").filter("crop", WIDTH // columns, HEIGHT // rows)
 
     tiles = [[tile(row * columns + column) for column in range(columns)] for row in range(rows)]
     picture = ffmpeg.filter([ffmpeg.filter(row, "hstack", columns) for row in tiles], "vstack", rows)

@@ -20,8 +20,8 @@ MP4 = {"movflags": "+faststart", "fflags": "+bitexact", "movie_timescale": str(S
 # A narrower dead zone keeps fine texture in moving pictures, for no time at all.
 _TUNED_PRESETS = ("superfast", "veryfast")
 _TUNING = (
-    "mbtree=1:rc-lookahead=30:me=hex:subme=2:ref=1:bframes=6:dct-decimate=0:deadzone-inter=19:"
-    "aq-mode=2:aq-strength=0.75:qcomp=0.61:chroma-qp-offset=-3"
+    "mbtree=1:rc-lookahead=30:me=hex:ref=1:bframes=6:dct-decimate=0:deadzone-inter=16:"
+    "aq-mode=2:aq-strength=0.75:qcomp=0.59:chroma-qp-offset=-3"
 )
 MAX_CLIP_BYTES = 2 << 30
 # The last filters of every picture. They convert nothing, and only say what it is by then.

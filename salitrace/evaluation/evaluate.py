@@ -1,5 +1,6 @@
 """Scoring a method's predictions against a dataset."""
 
+import importlib
 import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -115,6 +116,9 @@ def _all_scores(
     inspections = _inspections(pairs, faults, jobs) if waiting else {}
     refuse(faults)
     tasks = _tasks(waiting, inspections, jobs)
+    if jobs > MAX_THREADS:
+        # Now, since importing it changes sys.path for a moment, and a process that is started then dies.
+        importlib.import_module("cv2")
     for task, outcome in spread(score_video, tasks, min(jobs, len(waiting))):
         if isinstance(outcome, str):
             faults.append(outcome)
