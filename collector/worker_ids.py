@@ -9,9 +9,9 @@ MAX_LENGTH = 200
 
 def normal_form(text: str) -> str:
     """The one spelling of an id: no capitals, no spaces and no invisible characters."""
+    if text.isascii() and text.isalnum():  # as nearly all are, and a list check spells tens of thousands
+        return text.lower()
     folded = unicodedata.normalize("NFKC", text).casefold()
-    if folded.isalnum():  # as nearly all are, and a list check spells tens of thousands
-        return folded
     return "".join(char for char in folded if char.isprintable() and not char.isspace())
 
 

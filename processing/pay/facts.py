@@ -21,7 +21,6 @@ UNREWARDED = (ProlificSubmission.State.RELEASED, ProlificSubmission.State.SCREEN
 class SessionFacts(NamedTuple):
     pk: int
     state: str
-    started_at: datetime
     finished_at: datetime | None
     prolific: bool
     submission_id: str
@@ -80,7 +79,7 @@ class Facts:
     disputed: set[str]  # the Prolific submission ids that more than one person gave
     link: ProlificLink | None  # if Prolific's list is being polled
     listed: dict[str, tuple[str, str]]  # that list: each submission's person and state, by its id
-    restored_at: list[datetime]
+    across_restore: set[int]  # the sessions that began before a restore and finished after it
 
     def paid_before_erasure(self, submission_id: str) -> list[Paid]:
         if not self.erased_submissions:
@@ -146,7 +145,6 @@ def load(study: Study, participant_ids: Collection[int] | None = None) -> Facts:
             person.erased = [paid for payee in hashes for paid in by_payee.get(payee, [])]
     link = ProlificLink.in_force(study)  # before its list, which is then no older than the link says
     listed = _listed(study, None if participant_ids is None else sessions, polled=bool(link))
-    restored_at = list(study.restores.values_list("at", flat=True))
     return Facts(
         study,
         list(people.values()),
@@ -155,7 +153,7 @@ def load(study: Study, participant_ids: Collection[int] | None = None) -> Facts:
         _disputed(study),
         link,
         listed,
-        restored_at,
+        _across_restore(study, sessions),
     )
 
 
@@ -167,6 +165,13 @@ def _listed(study: Study, sessions: QuerySet[Session] | None, *, polled: bool) -
         rows = rows.filter(submission_id__in=sessions.values("submission_id"))
     columns = rows.values_list("submission_id", "participant_id", "state")
     return {submission: (person, state) for submission, person, state in columns}
+
+
+def _across_restore(study: Study, sessions: QuerySet[Session]) -> set[int]:
+    found: set[int] = set()
+    for at in study.restores.values_list("at", flat=True):
+        found.update(sessions.filter(started_at__lt=at, finished_at__gt=at).values_list("pk", flat=True))
+    return found
 
 
 def _disputed(study: Study) -> set[str]:

@@ -107,14 +107,9 @@ class _Stored:
                 return name, self.index[name, value]
         return "", []
 
-    def order(self, listed: Listed) -> tuple[bool, bool]:
-        """Sure matches and claims go first, so that a returned try does not take the work of a later one."""
-        return self.candidates(listed)[0] == "participant", not _claims_pay(listed)
-
-    def judge(self, listed: Listed) -> tuple[str, Submission | None]:
+    def judge(self, listed: Listed, found_by: str, found: list[Submission]) -> tuple[str, Submission | None]:
         """What is wrong with this row, if anything, and the submission that it is about."""
         claims, who = _claims_pay(listed), normal_form(listed.participant)
-        found_by, found = self.candidates(listed)
         if not found:
             return self._stranger(listed) if claims else "", None
         own = [one for one in found if one.person.crowd_id == who]
@@ -192,8 +187,11 @@ def reconcile(study: Study, listing: list[Listed], submissions: list[Submission]
     """`submissions` are the study's pay states, if the caller has them already."""
     stored = _Stored(study, pay_states(study) if submissions is None else submissions)
     report = Report(len(listing))
-    for listed in sorted(listing, key=stored.order):
-        problem, submission = stored.judge(listed)
+    matches = [(listed, *stored.candidates(listed)) for listed in listing]
+    # Sure matches and claims go first, so that a returned try does not take the work of a later one.
+    matches.sort(key=lambda match: (match[1] == "participant", not _claims_pay(match[0])))
+    for listed, found_by, found in matches:
+        problem, submission = stored.judge(listed, found_by, found)
         if problem:
             report.mismatches.append(Mismatch(problem, listed, submission))
     report.mismatches += [Mismatch("unlisted", None, submission) for submission in stored.unlisted()]

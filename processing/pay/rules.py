@@ -113,7 +113,7 @@ class _Account:
 
     def __init__(self, facts: Facts, person: Person) -> None:
         self.person = person
-        self.restored_at = facts.restored_at
+        self.across_restore = facts.across_restore
         self.submissions = _submissions(facts, person)
         self.sessions = [(submission, pay) for submission in self.submissions for pay in submission.sessions]
         # A limit that was lowered later does not cost anyone work that they were admitted to.
@@ -225,9 +225,7 @@ class _Account:
             doubts.append(_no_effort(session.verdict_codes or []))
         if session.decided is False:
             doubts.append("It was refused pay while unfinished, and has finished since.")
-        if session.finished_at and any(
-            session.started_at < at < session.finished_at for at in self.restored_at
-        ):
+        if session.pk in self.across_restore:
             doubts.append("It was unfinished in a backup that was restored, and may have been paid before.")
         if part := pay.payment_for(Purpose.PART):
             doubts.append(f"It was paid in part, in {part.where}, and has finished since.")

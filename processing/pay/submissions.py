@@ -1,8 +1,8 @@
 """Reading a crowd platform's own list of submissions."""
 
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from processing.tables.header import Column, NoHeader
 from salitrace.errors import InputError
@@ -25,8 +25,7 @@ _HEADINGS = {
 _COLUMNS = [Column(name, aliases, optional=True, blank=True) for name, aliases in _HEADINGS.items()]
 
 
-@dataclass(frozen=True)
-class Listed:
+class Listed(NamedTuple):
     """One row of the list."""
 
     row: int

@@ -23,7 +23,7 @@ from salitrace.support.reporting import counted
 from salitrace.support.write import csv_lines
 
 _PAGE = 100
-_SHOWN = 200  # of each kind of mismatch
+_SHOWN = 50  # of each kind of mismatch
 
 
 def _csv(study: Study, name: str, table: list[list[object]]) -> HttpResponseBase:
