@@ -59,7 +59,7 @@ def prepare(quick: bool) -> None:
     settings = scratch() / "study.toml"
     settings.write_text(
         f"long_side = {320 if quick else 1920}\nmax_seconds = {3 if quick else 18}\nallow_upscale = true\n"
-        "sound_check = false\nreaction_test = false\nverification_clips = 0\n"
+        "sound_check = false\nreaction_test = false\nverification_clips = 0\nconnection_check = false\n"
     )
     command("create_study", "benchmark", "--config", settings)
     command("import_videos", samples() / "clips" / "bbb_720p_30s.webm")
@@ -68,12 +68,15 @@ def prepare(quick: bool) -> None:
 def run(quick: bool) -> bool:
     data = start_django()
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright runs an event loop in this thread
+    from collector import readiness
     from collector.models import Study, View
 
     prepare(quick)
     study = Study.objects.get()
     Study.objects.update(state=Study.State.OPEN)
+    # So that a session shows one clip, whose frames are all that is counted.
     study.clips.filter(role="practice").delete()
+    readiness.PRACTICE_CLIPS = 0
     clip = study.clips.get()
     with sync_playwright() as playwright, serving(get_wsgi_application()) as port:
         browser, url = launch(playwright), f"http://127.0.0.1:{port}{study.get_absolute_url()}"
