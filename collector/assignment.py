@@ -16,7 +16,7 @@ from django.db.models import F, QuerySet
 
 from collector.locks import lock_study
 from collector.models import Clip, Participant, Session, Study, View
-from collector.readiness import PRACTICE_CLIPS
+from collector.readiness import CHECK_CLIPS, PRACTICE_CLIPS
 from salitrace.support.batches import batches
 
 ClipFacts = dict[str, Any]  # what a session's plan needs of a clip
@@ -30,11 +30,7 @@ _IN_USE = Clip.objects.in_use()
 _MAIN = _IN_USE.filter(role=Clip.Role.MAIN).order_by("-need", "lot").values(*_FACTS)
 _NEEDY = _IN_USE.filter(role=Clip.Role.MAIN, need__gt=0)
 # For practice and verification, the study's own clips come before generated ones.
-_CHECKS = (
-    _IN_USE.filter(role__in=(Clip.Role.PRACTICE, Clip.Role.VERIFICATION))
-    .order_by("superseded", "generated", "-need", "lot")
-    .values(*_FACTS, "role", "question")
-)
+_CHECKS = CHECK_CLIPS.order_by("superseded", "generated", "-need", "lot").values(*_FACTS, "role", "question")
 
 
 def add_clip(study: Study, **fields: Any) -> Clip:

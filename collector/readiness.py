@@ -8,8 +8,8 @@ from django.conf import settings
 from collector.models import Clip, Study
 
 PRACTICE_CLIPS = 1
-_CHECKS = Clip.objects.in_use().filter(role__in=(Clip.Role.PRACTICE, Clip.Role.VERIFICATION))
-_CHECK_ROLES = _CHECKS.values_list("role", flat=True)
+CHECK_CLIPS = Clip.objects.in_use().filter(role__in=(Clip.Role.PRACTICE, Clip.Role.VERIFICATION))
+_CHECK_ROLES = CHECK_CLIPS.values_list("role", flat=True)
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
