@@ -1,7 +1,7 @@
 """Copying a frozen release from the site's storage to a folder."""
 
 import glob
-import shutil
+import hashlib
 from pathlib import Path, PurePosixPath
 
 from django.conf import settings
@@ -15,6 +15,8 @@ from processing.storage import bucket_errors
 from salitrace.errors import InputError
 from salitrace.support.files import drafting, sha256
 from salitrace.support.reporting import Progress
+
+_BLOCK = 1 << 20
 
 
 def require_room(out: Path, release: Release | None = None) -> None:
@@ -49,10 +51,13 @@ def copy_release(release: Release, out: Path, progress: Progress) -> None:
 
 @bucket_errors()
 def _copy(release: Release, path: str, target: Path) -> None:
+    digest = hashlib.sha256()  # on the way, since a release is too large to read twice
     with drafting(target) as draft:
         with default_storage.open(keeping.stored_name(release, path)) as source, draft.open("wb") as copy:
-            shutil.copyfileobj(source, copy)
-        if sha256(draft) != release.files[path]["sha256"]:
+            while block := source.read(_BLOCK):
+                digest.update(block)
+                copy.write(block)
+        if digest.hexdigest() != release.files[path]["sha256"]:
             raise InputError(
                 f"The site's copy of {path} is damaged. "
                 "Use the copy that you published, or release a new version."
